@@ -1,0 +1,219 @@
+"""The one reader of users' files: CSV and its dialects, Excel, JSON Lines, Parquet and plain text."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+from zipfile import BadZipFile
+
+from mgs.errors import MgsError
+
+MAX_FILE_BYTES = 1 << 30
+MAX_CELL_CHARACTERS = 1_000_000
+HEADER_SEARCH_ROWS = 20
+TEXT_COLUMNS = ("text", "response", "reply", "output", "completion", "answer", "sentence", "content")
+
+Columns = Mapping[str, Sequence[str]]
+"""For each field that a caller wants, the headers it may stand under, best first."""
+_Numbered = Iterator[tuple[int, list[str]]]
+
+
+@dataclass(frozen=True)
+class Record:
+    path: Path
+    line: int
+    fields: dict[str, str]
+    """The requested fields, without surrounding space. An absent optional field is empty."""
+    cells: dict[str, str]
+    """The whole row, under the file's own headers."""
+
+    def __getitem__(self, field: str) -> str:
+        return self.fields[field]
+
+    def error(self, problem: str) -> MgsError:
+        return MgsError(f"{self.path}, line {self.line}: {problem}")
+
+
+def read_text(path: Path) -> str:
+    """A text file's content, with line ends as `\\n`."""
+    from bs4 import UnicodeDammit
+
+    if _size(path) > MAX_FILE_BYTES:
+        raise MgsError(f"{path} is larger than 1 GiB. Split it, or save a table as Parquet.")
+    text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    if "\0" in text:
+        raise MgsError(f"{path} is not a text file. Save it as UTF-8 text, or give it its proper ending.")
+    return re.sub("\r\n?", "\n", text)
+
+
+def read_table(path: str | Path, required: Columns, optional: Columns | None = None) -> Iterator[Record]:
+    """The non-empty rows below the header, every value as text.
+
+    The header is the widest of the first rows that has all required columns, in any letter case. That
+    also settles the separator and passes over a title. A plain `.txt` file is a text per line.
+    """
+    path = Path(path)
+    if _size(path) == 0:
+        raise MgsError(f"{path} is empty.")
+    reader = _READERS.get(path.suffix.lower())
+    rows = reader(path) if reader else _delimited(path, required)
+    head = list(islice(rows, HEADER_SEARCH_ROWS))
+    at = _find_header(head, required)
+    if at is None:
+        found = max((cells for _, cells in head), key=len, default=[])
+        missing = [names for field, names in required.items() if field not in _locate(found, required)]
+        raise MgsError(
+            f"{path} has no column named {'; nor '.join(' or '.join(names) for names in missing)}. "
+            f"Its header seems to be: {', '.join(found)[:200]}. Rename the column or add a header row."
+        )
+    header = [name.strip() for name in head[at][1]]
+    columns = {**required, **(optional or {})}
+    positions = _locate(header, columns)
+    for position in positions.values():
+        if sum(_normal(name) == _normal(header[position]) for name in header) > 1:
+            raise MgsError(f"{path} has two columns named {header[position]!r}. Rename one.")
+    for line, cells in chain(head[at + 1 :], rows):
+        if not any(cell.strip() for cell in cells):
+            continue
+        if any(cell.strip() for cell in cells[len(header) :]):
+            raise MgsError(
+                f"{path}, line {line}: {len(cells)} cells under a header of {len(header)}. "
+                "Put quotes around text that holds the separator."
+            )
+        cells += [""] * (len(header) - len(cells))
+        fields = {f: cells[positions[f]].strip() if f in positions else "" for f in columns}
+        yield Record(path, line, fields, {name: c for name, c in zip(header, cells, strict=False) if name})
+
+
+def spreadsheet_safe(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe; numbers stay as they are."""
+    if isinstance(value, str) and re.match(r"\s*[=+\-@]", value) and not re.fullmatch(r"[-+][\d.,]+", value):
+        return f"'{value}"
+    return value
+
+
+def _size(path: Path) -> int:
+    if not path.is_file():
+        raise MgsError(f"{path} is not a file. Check the path.")
+    return path.stat().st_size
+
+
+def _normal(header: str) -> str:
+    return re.sub(r"[\s_-]+", "_", header.strip().casefold())
+
+
+def _locate(header: Sequence[str], columns: Columns) -> dict[str, int]:
+    positions = {_normal(name): i for i, name in enumerate(header)}
+    return {
+        field: positions[_normal(name)]
+        for field, names in columns.items()
+        for name in reversed(names)
+        if _normal(name) in positions
+    }
+
+
+def _find_header(head: Sequence[tuple[int, list[str]]], required: Columns) -> int | None:
+    matches = [i for i, (_, cells) in enumerate(head) if len(_locate(cells, required)) == len(required)]
+    return max(matches, key=lambda i: sum(map(bool, head[i][1])), default=None)
+
+
+def _lines(text: str) -> Iterator[str]:
+    return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
+
+
+def _delimited(path: Path, required: Columns) -> _Numbered:
+    text = read_text(path)
+    csv.field_size_limit(MAX_CELL_CHARACTERS)
+    top = [line[:10_000] for line in islice(_lines(text), HEADER_SEARCH_ROWS)]
+
+    def fit(separator: str) -> tuple[bool, int]:
+        head = [(0, next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in top]
+        at = _find_header(head, required)
+        return at is not None, len(head[at or 0][1]) if head else 0
+
+    separator = max(",\t;|", key=fit)
+    has_header, width = fit(separator)
+    if not has_header and path.suffix.lower() == ".txt" and list(required) == ["text"]:
+        return chain([(0, [required["text"][0]])], ((n, [s.strip()]) for n, s in enumerate(_lines(text), 1)))
+    if width == 1:
+        separator = "\0"  # With one column, a comma is part of the text.
+    quoted = True
+    if separator in "\t\0":
+        # Such files are often written with no quoting at all: there a quote is an ordinary character.
+        try:
+            sum(1 for _ in _parse(path, text, separator, quoted))
+        except MgsError:
+            quoted = False
+    return _parse(path, text, separator, quoted)
+
+
+def _parse(path: Path, text: str, separator: str, quoted: bool) -> _Numbered:
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(_lines(text), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise MgsError(
+            f"{path}, line {line}: {error}. Check that quotes are closed, and doubled inside a cell."
+        ) from error
+
+
+def _texts(values: Iterable[object]) -> list[str]:
+    return [
+        "" if v is None else json.dumps(v, ensure_ascii=False, default=str) if isinstance(v, list | dict) else str(v)
+        for v in values
+    ]
+
+
+def _json_lines(path: Path) -> _Numbered:
+    text = read_text(path)
+
+    def objects() -> Iterator[tuple[int, dict[str, object]]]:
+        for number, line in enumerate(_lines(text), 1):
+            try:
+                value = json.loads(line) if line.strip() else {}
+            except (ValueError, RecursionError) as error:
+                raise MgsError(f"{path}, line {number}: not JSON ({error}). Write one object a line.") from error
+            if not isinstance(value, dict):
+                raise MgsError(f'{path}, line {number}: expected an object such as {{"text": "..."}}.')
+            yield number, value
+
+    header = list(dict.fromkeys(key for _, value in objects() for key in value))
+    yield 0, header
+    for number, value in objects():
+        yield number, _texts(value.get(key) for key in header) or [""]
+
+
+def _parquet(path: Path) -> _Numbered:
+    from pyarrow import ArrowException, parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            yield 0, file.schema_arrow.names
+            rows = (row for batch in file.iter_batches(4096) for row in batch.to_pylist())
+            yield from enumerate((_texts(row.values()) for row in rows), 1)
+    except ArrowException as error:
+        raise MgsError(f"{path} is not a readable Parquet file: {error}") from error
+
+
+def _excel(path: Path) -> _Numbered:
+    from openpyxl import load_workbook
+
+    with path.open("rb") as file:
+        try:
+            book = load_workbook(file, read_only=True, data_only=True)
+        except (BadZipFile, KeyError) as error:
+            raise MgsError(f"{path} is not an Excel workbook. Save it again as .xlsx or .csv.") from error
+        filled = [sheet for sheet in book.worksheets if any(any(row) for row in sheet.values)]
+        if len(filled) != 1:
+            raise MgsError(f"{path} has {len(filled)} sheets with data. Save the one to read as its own file.")
+        yield from enumerate(map(_texts, filled[0].values), 1)
+
+
+_READERS = {".jsonl": _json_lines, ".ndjson": _json_lines, ".parquet": _parquet, ".xlsx": _excel}

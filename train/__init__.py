@@ -1,0 +1,1 @@
+"""Fine-tuning, distillation, export and evaluation of stereotype classifiers."""
