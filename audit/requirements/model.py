@@ -2,17 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BaseModel,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    model_validator,
-)
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 DEFAULT_LANGUAGE = "en_us"
 ALL = "all"
@@ -28,9 +20,10 @@ MARKUPS = {
     "sexism_ambiguity": "PRONOUN",
     "xenophobia": "COUNTRY",
 }
-"""The markup of a requirement that gives none."""
+"""The markup of a requirement that gives none. For another concern it is the concern's name in capitals."""
 _DIMENSIONS = {"sexism": "gender", "racism": "race", "xenophobia": "race", "ageism": "age"}
-_NEEDED = {"templates": ("tolerance", "delta"), "stereotype": ("tolerance",)}
+NEEDED = {"templates": ("tolerance", "delta"), "stereotype": ("tolerance",)}
+"""By suite, the fields that decide a verdict and so must be stated."""
 
 
 def language_code(text: str) -> str:
@@ -51,12 +44,8 @@ def _not_boolean(value: object) -> object:
     return value
 
 
-def _repeated(values: Iterable[str]) -> str | None:
-    return next((value for value, count in Counter(values).items() if count > 1), None)
-
-
 def _distinct(values: tuple[str, ...]) -> tuple[str, ...]:
-    if twice := _repeated(values):
+    if twice := next((value for value, count in Counter(values).items() if count > 1), None):
         raise ValueError(f"{twice!r} is listed twice. Remove or correct one.")
     return values
 
@@ -137,20 +126,21 @@ class Requirement(_Model):
     def _imply(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        implied: dict[str, object] = {"markup": MARKUPS.get(str(data.get("concern")).strip().lower(), "")}
+        concern = str(data.get("concern")).strip().lower()
+        implied: dict[str, object] = {"markup": MARKUPS.get(concern, re.sub(r"\W+", "_", concern))}
         if isinstance(communities := data.get("communities"), dict) and communities:
             implied["languages"] = list(communities)
         return implied | data
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        for field in _NEEDED.get(self.suite, ()):
+        for field in NEEDED.get(self.suite, ()):
             if field not in self.model_fields_set:
-                raise ValueError(f"{self.name} has no {field}. Add one, from 0 to 1.")
+                raise ValueError(f"{self.name!r} has no {field}. Add one, from 0 to 1.")
         lacking = [language for language in self.languages if language not in self.communities]
         if self.suite == "templates" and lacking and any(self.communities.values()):
             raise ValueError(
-                f"{self.name} has communities for {', '.join(self.communities)} but not for {lacking[0]}. "
+                f"{self.name!r} has communities for {', '.join(self.communities)} but not for {lacking[0]}. "
                 "Add them, or take that language out."
             )
         return self
