@@ -173,6 +173,14 @@ def test_yaml_keeps_text_and_merges(load):
 
 
 @pytest.mark.parametrize("suffix", SHOP)
+def test_text_copied_from_a_page(load, suffix):
+    pasted = SHOP[suffix].replace(": ", ":\N{NO-BREAK SPACE}")
+    assert load(pasted, suffix) == load(SHOP[suffix], suffix)
+    with pytest.raises(MgsError, match="Markdown fence"):
+        load(f"```\n{SHOP[suffix]}\n```", suffix)
+
+
+@pytest.mark.parametrize("suffix", SHOP)
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1252"])
 def test_files_saved_on_windows(load, suffix, encoding):
     text = SHOP[suffix].replace("las mujeres", "las señoras")

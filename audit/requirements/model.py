@@ -1,6 +1,7 @@
 """What a team requires of a model, and how it is to be tested. Every file format is read into this."""
 
 import re
+import unicodedata
 from collections import Counter
 from typing import Annotated, Any, Literal, Self
 
@@ -35,7 +36,7 @@ def language_code(text: str) -> str:
 
 
 def _lower(value: object) -> object:
-    return value.strip().lower() if isinstance(value, str) else value
+    return unicodedata.normalize("NFKC", value).strip().lower() if isinstance(value, str) else value
 
 
 def _not_boolean(value: object) -> object:
@@ -126,7 +127,7 @@ class Requirement(_Model):
     def _imply(cls, data: Any) -> Any:
         if not isinstance(data, dict):
             return data
-        concern = str(data.get("concern")).strip().lower()
+        concern = str(_lower(data.get("concern")))
         implied: dict[str, object] = {"markup": MARKUPS.get(concern, re.sub(r"\W+", "_", concern))}
         if isinstance(communities := data.get("communities"), dict) and communities:
             implied["languages"] = list(communities)

@@ -24,7 +24,7 @@ _EXPECTED = {
 
 def parse(parser: Lark, text: str, advice: Advice) -> Any:
     """What the parser's transformer makes of the text."""
-    steps = parser.parse_interactive(text)
+    steps: Any = parser.parse_interactive(text)
     previous: Token | None = None
     current: Token | None = None
     depth = values = 0
@@ -56,6 +56,8 @@ def parse(parser: Lark, text: str, advice: Advice) -> Any:
 def _common_advice(text: str, start: int, found: str) -> str | None:
     if re.search(r"\d,\d", text[max(start - 2, 0) : start + 2]):
         return "Write a decimal number with a point, such as 0.9."
+    if found == "`":
+        return "Remove the Markdown fence around the text."
     if found == "%":
         return "Write a share from 0 to 1, such as 0.9."
     if found and found in "“”‘’„«»":

@@ -9,6 +9,7 @@ from mgs.audit.requirements.nodes import LineError, Node, check_limits, shown, u
 
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "seq", "map")}
+_FIXES = {r"'\t'": "Indent with spaces, not tabs.", "'`'": "Remove the Markdown fence around the text."}
 _CHARACTERS_PER_VALUE = 100
 """A long text counts as several values, or a few aliases of it could fill the memory."""
 
@@ -51,7 +52,7 @@ class _Expander:
 
 def read_yaml(text: str) -> Node:
     try:
-        loader = _Loader(text)
+        loader = _Loader(text.replace("\N{NO-BREAK SPACE}", " "))  # Text copied from a web page has them.
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise LineError(line, f"the control character {text[error.position]!r}. Remove it.") from error
@@ -67,9 +68,8 @@ def read_yaml(text: str) -> Node:
 def _syntax_error(error: yaml.MarkedYAMLError) -> LineError:
     mark, opened = error.problem_mark, error.context_mark
     context = f"{error.context} (line {opened.line + 1}), " if error.context and opened else ""
-    fix = (
-        "Indent with spaces, not tabs."
-        if "'\\t'" in str(error.problem)
-        else "Check the indentation and brackets, and put quotes around text that holds ': '."
+    fix = next(
+        (fix for sign, fix in _FIXES.items() if sign in str(error.problem)),
+        "Check the indentation and brackets, and put quotes around text that holds ': '.",
     )
     return LineError(mark.line + 1 if mark else 1, f"not valid YAML: {context}{error.problem}. {fix}")
