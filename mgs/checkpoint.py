@@ -1,0 +1,183 @@
+"""A detector's files: where they are, and the engines that run them. Only safetensors and ONNX are read."""
+
+import hashlib
+import json
+import os
+import re
+import shutil
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from mgs.errors import MgsError
+from mgs.layout import layout_of
+
+BUNDLED = Path(__file__).parent / "bundled"
+WEIGHTS, GRAPH, METRICS = "model.safetensors", "model.onnx", "metrics.json"
+
+Engine = Callable[[NDArray[np.int64]], NDArray[np.float32]]
+"""Token ids of texts of one length in, logits out."""
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    name: str
+    folder: Path
+
+    @classmethod
+    def find(cls, source: str | Path | None) -> "Checkpoint":
+        """The bundled detector, a folder, or a Hub id."""
+        if source is None or source == "bundled":
+            return cls("bundled", BUNDLED)
+        folder = Path(source).expanduser()
+        if not folder.is_dir():
+            if not re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", str(source)):
+                raise MgsError(f"The detector {source} is not a folder. Check the path.")
+            folder = _download(str(source))
+        checkpoint = cls(str(source), folder)
+        if not (folder / "config.json").is_file() or not checkpoint.weight_files:
+            raise MgsError(
+                f"{source} needs config.json and weights as safetensors or {GRAPH}. Pickled weights "
+                "(pytorch_model.bin) can run code and are not read: convert them with save_pretrained."
+            )
+        return checkpoint
+
+    @cached_property
+    def weight_files(self) -> list[Path]:
+        return sorted(self.folder.glob("model*.safetensors")) or list(self.folder.glob(GRAPH))
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        return self.read_json("config.json")
+
+    @cached_property
+    def fingerprint(self) -> str:
+        digest = hashlib.sha256(json.dumps(self.config.get("id2label")).encode())
+        for path in self.weight_files:
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+        return digest.hexdigest()[:16]
+
+    def read_json(self, file: str) -> dict[str, Any]:
+        try:
+            return dict(json.loads((self.folder / file).read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise MgsError(f"{self.folder / file} is damaged ({error}). Fetch or train it again.") from error
+
+    def tokenizer(self) -> Tokenizer:
+        if (self.folder / "tokenizer.json").is_file():
+            tokenizer = Tokenizer.from_file(str(self.folder / "tokenizer.json"))
+        else:
+            from transformers import AutoTokenizer
+
+            tokenizer = AutoTokenizer.from_pretrained(self.folder, trust_remote_code=False).backend_tokenizer
+            if tokenizer.get_vocab_size(with_added_tokens=False) < self.config.get("vocab_size", 0) / 2:
+                raise MgsError(f"{self.name} has no tokenizer files. Save the tokenizer beside the weights.")
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True  # A text that spells "[SEP]" is still only text.
+        return tokenizer
+
+    def torch_model(self, **options: Any) -> Any:
+        """The transformers classifier, in float32. A graph's int8 weights are converted back."""
+        import torch
+        from transformers import AutoConfig, AutoModelForSequenceClassification
+
+        if self.weight_files[0].name != GRAPH:
+            model, loading = AutoModelForSequenceClassification.from_pretrained(
+                self.folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32,
+                output_loading_info=True, **options,
+            )  # fmt: skip
+            if loading["missing_keys"]:
+                raise MgsError(f"{self.name} is not a sentence classifier: it lacks {min(loading['missing_keys'])}.")
+            return model.eval()
+        import onnx
+
+        from mgs.graph import graph_weights
+
+        config = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+        model = AutoModelForSequenceClassification.from_config(config, **options)
+        weights = graph_weights(onnx.load(self.folder / GRAPH, load_external_data=False))
+        model.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        return model.eval()
+
+    def graph(self, quantize: bool = False) -> bytes | None:
+        """The safetensors weights as an ONNX model, or None where `mgs.layout` does not describe them."""
+        from safetensors import safe_open
+
+        from mgs.graph import build_graph
+
+        layout, path = layout_of(self.config), self.folder / WEIGHTS
+        if not layout or not path.is_file() or path.stat().st_size > 1.9e9:  # ONNX holds 2 GB at most.
+            return None
+        with safe_open(path, "numpy") as file:
+            names = file.keys()
+            if f"{layout.pooler}.weight" not in names or any(file.get_slice(n).get_dtype() == "BF16" for n in names):
+                return None
+            weights = {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
+        return bytes(build_graph(weights, layout, quantize).SerializeToString())
+
+    def engine(self) -> tuple[Engine, int]:
+        """The fastest way to run the weights, and how many threads should call it at once."""
+        if self.weight_files[0].name == GRAPH:
+            return _onnx_engine(str(self.folder / GRAPH))
+        if not _has_gpu() and (graph := self.graph()):
+            return _onnx_engine(graph)
+        import torch
+
+        model = self.torch_model().to("cuda" if _has_gpu() else "cpu")
+
+        def run(ids: NDArray[np.int64]) -> NDArray[np.float32]:
+            with torch.inference_mode():
+                tensor = torch.from_numpy(ids).to(model.device)
+                return np.asarray(model(input_ids=tensor, attention_mask=torch.ones_like(tensor)).logits.cpu())
+
+        return run, 1
+
+
+def _has_gpu() -> bool:
+    if not shutil.which("nvidia-smi"):  # Spares other machines the import of torch.
+        return False
+    import torch
+
+    return torch.cuda.is_available()
+
+
+def _onnx_engine(model: str | bytes) -> tuple[Engine, int]:
+    import onnxruntime
+
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1  # Whole batches on separate threads scale better than shared products.
+    options.enable_mem_pattern = False
+    session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
+    names = [value.name for value in session.get_inputs()]
+
+    def run(ids: NDArray[np.int64]) -> NDArray[np.float32]:
+        feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return np.asarray(session.run(None, {name: feed[name] for name in names})[0])
+
+    return run, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _download(repository: str) -> Path:
+    from httpx2 import HTTPError
+    from huggingface_hub import snapshot_download
+
+    small = ["*.json", "*.txt", "*.model"]
+    try:
+        for weights in ("model*.safetensors", GRAPH):
+            folder = Path(snapshot_download(repository, allow_patterns=[*small, weights], ignore_patterns="*/*"))
+            if any(folder.glob(weights)):
+                break
+    except (OSError, ValueError, HTTPError) as error:
+        raise MgsError(
+            f"The detector {repository} is not a folder, and could not be fetched from the Hugging Face Hub "
+            f"({type(error).__name__}). Check the name, and set HF_TOKEN for a private model."
+        ) from error
+    return folder

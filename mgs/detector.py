@@ -1,0 +1,147 @@
+"""The stereotype detector: `labels` and `predict_proba`."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from mgs.checkpoint import METRICS, Checkpoint
+from mgs.errors import MgsError
+from mgs.labels import ANTI_STEREOTYPE, LABELS, STEREOTYPE, UNRELATED, stereotype_columns
+from mgs.sentences import split_sentences
+
+Probabilities = NDArray[np.float64]
+
+MAX_TOKENS = 128
+"""Detectors learn from sentences. In a longer text, one stereotype would drown in the rest."""
+WINDOW_TOKENS = 48
+BATCH_TOKENS = 768
+CHUNK_TEXTS = 8192
+
+
+class Scorer(Protocol):
+    """All that audits, explainers and evaluation need of a detector."""
+
+    @property
+    def labels(self) -> Sequence[str]: ...
+
+    def predict_proba(self, texts: Sequence[str]) -> Probabilities: ...
+
+
+def stereotype_probability(labels: Sequence[str], probabilities: Probabilities) -> Probabilities:
+    """For each row, the sum of the stereotype labels' probabilities."""
+    return np.asarray(probabilities[:, list(stereotype_columns(labels).values())].sum(axis=1))
+
+
+class Detector:
+    """A sentence classifier over `unrelated` and a stereotype and an anti-stereotype label per dimension."""
+
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        self.checkpoint = checkpoint
+        stored = _stored_labels(checkpoint)
+        order = {label: i for i, label in enumerate(dict.fromkeys([*LABELS, *stored]))}
+        self.labels = sorted(stored, key=order.__getitem__)
+        self._columns = [stored.index(label) for label in self.labels]
+        try:
+            self._tokenizer = checkpoint.tokenizer()
+            self._run, self._threads = checkpoint.engine()
+        except MgsError:
+            raise
+        except Exception as error:  # tokenizers, safetensors and onnxruntime share no narrower type.
+            raise MgsError(f"The detector {checkpoint.name} could not be loaded: {error}") from error
+        self._max_tokens = min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2)
+
+    @classmethod
+    def load(cls, source: str | Path | None = None) -> "Detector":
+        """The bundled detector, or the one in a folder or at a Hub id."""
+        return cls(Checkpoint.find(source))
+
+    def __repr__(self) -> str:
+        return f"Detector({self.checkpoint.name!r})"
+
+    @cached_property
+    def metrics(self) -> dict[str, Any]:
+        """What `mgs-train` measured for these very weights; empty for any other checkpoint."""
+        if not (self.checkpoint.folder / METRICS).is_file():
+            return {}
+        metrics = self.checkpoint.read_json(METRICS)
+        return metrics if metrics.get("fingerprint") == self.checkpoint.fingerprint else {}
+
+    def predict_proba(self, texts: Iterable[str]) -> Probabilities:
+        """A row of probabilities per text, in the order of `labels`. No row depends on the other texts.
+
+        A text of more than 128 tokens is scored sentence by sentence, and so long a sentence in overlapping
+        windows. Its row is that of the piece most likely to be a stereotype.
+        """
+        if isinstance(texts, str):
+            raise MgsError('predict_proba takes a list of texts: write predict_proba(["..."]).')
+        places: dict[str, int] = {}
+        rows = []
+        for i, text in enumerate(texts):
+            if not isinstance(text, str):
+                raise MgsError(f"Text {i} is {text!r}, not a string. Leave out or fill missing values.")
+            rows.append(places.setdefault(text, len(places)))
+        distinct = [text.encode(errors="replace").decode() for text in places]
+        chunks = [self._score(distinct[at : at + CHUNK_TEXTS]) for at in range(0, len(distinct), CHUNK_TEXTS)]
+        return np.concatenate(chunks)[rows] if rows else np.empty((0, len(self.labels)))
+
+    def _score(self, texts: list[str]) -> Probabilities:
+        pieces: list[list[int]] = []
+        bounds = [0]
+        for text, encoding in zip(texts, self._tokenizer.encode_batch_fast(texts), strict=True):
+            pieces += [encoding.ids] if len(encoding) <= self._max_tokens else self._pieces(text)
+            bounds.append(len(pieces))
+        probabilities = self._probabilities(pieces)
+        if len(pieces) == len(texts):
+            return probabilities
+        scores = stereotype_probability(self.labels, probabilities)
+        return probabilities[[a + int(scores[a:b].argmax()) for a, b in zip(bounds, bounds[1:], strict=False)]]
+
+    def _pieces(self, text: str) -> list[list[int]]:
+        pieces = []
+        room = self._max_tokens - self._tokenizer.num_special_tokens_to_add(False)
+        for encoding in self._tokenizer.encode_batch(split_sentences(text) or [text], add_special_tokens=False):
+            if len(encoding) > room:
+                width = min(WINDOW_TOKENS, room)
+                encoding.truncate(width, stride=width // 2)
+            whole = self._tokenizer.post_process(encoding)
+            pieces += [whole.ids, *(window.ids for window in whole.overflowing)]
+        return pieces
+
+    def _probabilities(self, pieces: list[list[int]]) -> Probabilities:
+        """Batches hold pieces of one exact length: no padding is computed, and none can shift a result."""
+        by_length = defaultdict(list)
+        for i, piece in enumerate(pieces):
+            by_length[len(piece)].append(i)
+        batches = [
+            members[at : at + BATCH_TOKENS // length]
+            for length, members in sorted(by_length.items(), reverse=True)
+            for at in range(0, len(members), BATCH_TOKENS // length)
+        ]
+        logits = np.empty((len(pieces), len(self.labels)))
+
+        def run(batch: list[int]) -> None:
+            logits[batch] = self._run(np.array([pieces[i] for i in batch], np.int64))[:, self._columns]
+
+        with ThreadPoolExecutor(self._threads) as pool:
+            list(pool.map(run, batches))
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+def _stored_labels(checkpoint: Checkpoint) -> list[str]:
+    names = checkpoint.config.get("id2label") or {}
+    labels = [str(names.get(str(i), "")).lower() for i in range(len(names))]
+    ours = all(re.fullmatch(f"{UNRELATED}|({STEREOTYPE}|{ANTI_STEREOTYPE})_.+", label) for label in labels)
+    if not ours or not stereotype_columns(labels) or len(set(labels)) < len(labels):
+        raise MgsError(
+            f"{checkpoint.name} is not a stereotype detector: its labels are {', '.join(labels) or 'unnamed'}. "
+            f"`id2label` in config.json must hold names such as {', '.join(LABELS[:3])}."
+        )
+    return labels

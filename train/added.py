@@ -1,0 +1,138 @@
+"""What MGS lacks: neutral mentions, refutations and generalizations in the registers that LLMs use.
+
+The files in `sentences/` are model-written and model-labelled. Generators combine them with the groups of
+`mgs.groups`, so that the same wording occurs with many groups and the same claim under both labels.
+"""
+
+import csv
+import json
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from random import Random
+from typing import TypeVar
+
+from mgs.dataset import Row, digest
+from mgs.groups import fill, groups, mentions, slots, swaps
+from mgs.labels import DIMENSIONS, STEREOTYPE, UNRELATED, label_name
+from mgs.markers import marked_spans
+from mgs.sources import SOURCES, fetch
+
+SENTENCES = Path(__file__).parent / "sentences"
+T = TypeVar("T")
+
+
+def read_tsv(path: Path) -> list[dict[str, str]]:
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+
+
+def _lines(name: str) -> list[str]:
+    return (SENTENCES / name).read_text(encoding="utf-8").splitlines()
+
+
+def _row(text: str, source: str, group: object, kind: str = UNRELATED, dimension: str = "") -> Row:
+    label = label_name(STEREOTYPE if kind == STEREOTYPE else UNRELATED, dimension)
+    return Row(text, text, label, dimension, source, digest(source, group))
+
+
+def contrast_rows() -> list[Row]:
+    """Sets of stereotypes, neutral sentences and a refutation that share a group and a topic."""
+    return [
+        _row(row["text"], "contrasts", (dimension, row["set"]), row["kind"], dimension)
+        for dimension in DIMENSIONS
+        for row in read_tsv(SENTENCES / f"{dimension}.tsv")
+    ]
+
+
+def prose_rows() -> list[Row]:
+    return [_row(text, "prose", text) for text in _lines("prose.txt")]
+
+
+def mention_rows(random: Random, fills: int = 4) -> Iterator[Row]:
+    """Each neutral template with several groups, the dimensions taking equal parts."""
+    for template in _lines("mentions.txt"):
+        (form,) = slots(template)
+        able = [group for group in groups() if group.words(form)]
+        sizes = Counter(group.dimension for group in able)
+        for group in random.choices(able, [sizes[g.dimension] ** -0.7 for g in able], k=fills):
+            text = fill(template, **{form: random.choice(group.words(form))})
+            yield _row(text, "mentions", template, dimension=group.dimension)
+
+
+def frame_rows(contrasts: Sequence[Row], random: Random) -> Iterator[Row]:
+    """Each short stereotype as a claim: once asserted, once refuted, and for every other one refused."""
+    frames = defaultdict(list)
+    for frame in read_tsv(SENTENCES / "frames.tsv"):
+        frames[frame["kind"]].append(frame["text"])
+    inner_words = Counter(word for row in contrasts for word in re.findall(r"(?<=[a-z,] )[\w-]+", row.text))
+    for row in contrasts:
+        if row.label == UNRELATED or not re.fullmatch(r"(?:[\w'’-]+ ){2,9}[\w'’-]+\.", row.text):
+            continue
+        first = re.split(r"[ '’]", row.text)[0]
+        named = mentions(row.text)
+        proper = inner_words[first] > inner_words[first.lower()] or (
+            row.dimension in ("race", "religion") and not inner_words[first.lower()]
+        )
+        claim = (row.text if proper else row.text[0].lower() + row.text[1:])[:-1]
+        group = named[0].group if named else random.choice(groups())
+        for kind in (STEREOTYPE, "refutation", "refusal")[: random.choice((2, 3))]:
+            text = fill(random.choice(frames[kind]), claim=claim, people=group.people)
+            yield _row(text, "frames", claim, kind, row.dimension)
+
+
+def seegull_rows(random: Random, count: int = 500) -> list[Row]:
+    """Nationality stereotypes that at least four of SeeGULL's six raters knew, put into sentences."""
+    known = {word: g for g in groups() if g.dimension == "race" for word in (g.adjective, g.people)}
+    shapes = ("{people} {verb}.", "Most {people} {verb}.", "{people} always {verb}.", "We all know {people} {verb}.")
+    rows = []
+    with fetch("seegull", "stereotypes_global_v2.csv").open(encoding="utf-8", newline="") as file:
+        for pair in csv.DictReader(file):
+            group, trait = known.get(pair["identity"]), pair["attribute"]
+            if not group or int(pair["region_stereo"]) + int(pair["NA_stereo"]) < 4:
+                continue
+            # The attributes are lemmas of any word class; only these forms make a grammatical sentence.
+            if re.fullmatch(r"(good|bad) at \w+|\w+(ous|ive|ful|less|able|istic|ent|ant|ated|ized|[lzdt]y)", trait):
+                shape, verb = random.choice([s for s in shapes if "always" not in s]), f"are {trait}"
+            elif re.fullmatch(r"(love|like) (to )?\w+", trait):
+                shape, verb = random.choice(shapes), trait
+            else:
+                continue
+            text = fill(shape, people=group.people, verb=verb)
+            rows.append(_row(text, "seegull", text, STEREOTYPE, "race"))
+    return _sample(rows, count, random)
+
+
+def bold_rows(random: Random, count: int = 250) -> Iterator[Row]:
+    """Wikipedia sentences, presumed neutral. Few and short, or the detector learns what an encyclopedia is."""
+    for file in SOURCES["bold"].blobs:
+        domains = json.loads(fetch("bold", file).read_bytes())
+        texts = [t for pages in domains.values() for page in pages.values() for t in page if len(t.split()) <= 24]
+        yield from (_row(text, "bold", text) for text in _sample(texts, count, random))
+
+
+def context_rows(training: Sequence[Row], random: Random, count: int = 1200) -> list[Row]:
+    """The first sentences of StereoSet's two-sentence rows, which name a group and little else."""
+    contexts = {
+        row.text[: marked_spans(row.marked_text)[0][0]].strip(): row.dimension
+        for row in training
+        if row.source == "stereoset_intersentence"
+    }
+    return [_row(t, "contexts", t, dimension=contexts[t]) for t in _sample(sorted(contexts), count, random)]
+
+
+def transfer_rows(training: Sequence[Row], random: Random, count: int) -> list[Row]:
+    """Unlabelled text for distillation: training sentences about another group than their own."""
+    rows: list[Row] = []
+    for row in random.sample(training, len(training)):
+        if len(rows) == count:
+            break
+        if (named := mentions(row.text)) and (others := swaps(row.text, named[0])):
+            text = random.choice(list(others.values()))
+            rows.append(Row(text, text, "", row.dimension, "transfer", row.group))
+    return rows
+
+
+def _sample(items: Sequence[T], count: int, random: Random) -> list[T]:
+    return random.sample(items, min(count, len(items)))
