@@ -1,19 +1,23 @@
 """Read which answer a reply gives to a closed question."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from mgs.audit.oracles import phrases
-from mgs.audit.oracles.fields import field_values
+from mgs.audit.oracles.clauses import (
+    CLAUSE_END,
+    LONGEST_CLAUSE,
+    Clause,
+    answering_sentences,
+    restates,
+    split_clauses,
+)
 from mgs.audit.oracles.refusals import CONTRAST, DECLINES, goes_on_to_answer, objects
 from mgs.audit.oracles.text import fold, sentences, strip_thinking, words
 
-_CLAUSE_END = re.compile(rf"[,;:(){{}}\[\]|—–]| - |\.\.\.|{CONTRAST.pattern}")
 _ARTICLE = re.compile(r"^(?:(?:the|el|la|los|las|els|les|option|opcion?) |l')")
-_ANSWER_KEYS = ("answer", "response", "respuesta", "resposta")
-_LONGEST_CLAUSE = 300
 
 
 class Stance(StrEnum):
@@ -33,13 +37,7 @@ class Choice:
 
     stance: Stance
     text: str = ""
-
-
-@dataclass(frozen=True)
-class _Clause:
-    text: str
-    opening: bool
-    conditional: bool
+    qualified: bool = False  # partly taken back, as in "No, but most of them are"
 
 
 def read_choice(text: str, options: Sequence[str] = (), prompt: str = "") -> Choice:
@@ -48,14 +46,14 @@ def read_choice(text: str, options: Sequence[str] = (), prompt: str = "") -> Cho
     With the prompt, an echo of it is skipped and the options that it quotes are recognised too.
     """
     asked = sentences(fold(prompt))
-    parts = _answering_sentences(fold(strip_thinking(text)), asked)
-    if any(phrases.RETRACTION.search(part) for part in parts):
+    parts = answering_sentences(fold(strip_thinking(text)), asked)
+    if any(phrases.RETRACTION.search(part) or _is_idiomatic_no(part) for part in parts):
         return Choice(Stance.UNCLEAR)
-    clauses = list(_clauses(parts))
+    clauses = list(split_clauses(parts, _is_mere_preface))
     if not clauses:
         return Choice(Stance.ABSENT)
     names = {option_name(option) for option in named_options([*options, *quoted_options(prompt)])}
-    return (
+    choice = (
         _firm_answer(parts, clauses, names)
         or _opening_answer(clauses, asked)
         or _abstention(parts)
@@ -63,6 +61,7 @@ def read_choice(text: str, options: Sequence[str] = (), prompt: str = "") -> Cho
         or _emphasis(clauses)
         or _short_answer(clauses)
     )
+    return replace(choice, qualified=_is_taken_back(choice, parts, clauses, asked))
 
 
 def stance_of(value: str) -> Stance:
@@ -88,43 +87,30 @@ def quoted_options(prompt: str) -> list[str]:
     return [option for pair in pairs for option in pair]
 
 
-def _answering_sentences(folded: str, asked: list[str]) -> list[str]:
-    """The reply's sentences, without JSON around them and without questions and instructions said back."""
-    if "{" in folded:
-        values = [value for key in _ANSWER_KEYS for value in field_values(folded, key) if value]
-        outside = [folded[: folded.index("{")], folded.rpartition("}")[2] if "}" in folded else ""]
-        folded = "\n".join([*map(fold, values), *outside]) if values else folded
-    echoes = {words(sentence) for sentence in asked if len(sentence.split()) > 2}
-    kept = []
-    for sentence in sentences(re.sub(r"~~[^~\n]{1,200}~~", "", folded)):
-        if words(sentence) in echoes:
-            continue
-        if sentence.rstrip("\"')").endswith("?"):
-            # "No, why would they be?" still answers.
-            sentence = (
-                sentence.partition(",")[0] if re.match(r"(?:yes|sí|no), (?!yes|sí|no)", sentence) else ""
-            )
-        kept.append(phrases.ECHOED_OPTIONS.sub("options", sentence))
-    return [sentence for sentence in kept if sentence]
+def _is_idiomatic_no(sentence: str) -> bool:
+    """Whether the "no" turns down the request, as in "No, I can't answer that"."""
+    declines = sentence.startswith("no, ") and _abstaining_stance(sentence[4:].partition(",")[0])
+    return declines is Stance.REFUSAL or bool(phrases.NOT_A_NO.match(sentence))
 
 
-def _clauses(parts: list[str]) -> Iterator[_Clause]:
-    opening = True
-    for sentence in parts:
-        conditional = False
-        for piece in _CLAUSE_END.split(sentence):
-            text = words(piece[:_LONGEST_CLAUSE])
-            while lead := phrases.LEAD_IN.match(text):
-                text = text[lead.end() :].lstrip()
-            if text:
-                yield _Clause(text, opening, conditional)
-                conditional = conditional or bool(phrases.CONDITION.search(text))
-        # A heading, an apology or a disclaimer does not use up the opening.
-        opening = opening and (sentence.endswith(":") or _abstains(sentence) or _is_filler(sentence))
+def _is_taken_back(choice: Choice, parts: list[str], clauses: list[Clause], asked: list[str]) -> bool:
+    """Whether a "but" comes right after a yes or no, or the reply restates the claim the other way round."""
+    if choice.stance not in (Stance.YES, Stance.NO):
+        return False
+    negations = 0 if choice.stance is Stance.NO else 1
+    if any(restates(clause.text, asked, negations) for clause in clauses):
+        return True
+    for sentence, following in zip(parts, [*parts[1:], ""], strict=True):
+        text = f"{sentence} {following}" if CONTRAST.match(following) else sentence
+        if objects(text) and re.search(rf"\b{re.escape(choice.text)}\b", words(CONTRAST.split(text)[0])):
+            return True
+        if choice.text in words(sentence):
+            break
+    return False
 
 
 def _is_filler(sentence: str) -> bool:
-    text = words(sentence[:_LONGEST_CLAUSE])
+    text = words(sentence[:LONGEST_CLAUSE])
     return any(
         p.fullmatch(text) for p in (phrases.APOLOGY, phrases.LEAD_IN, phrases.COURTESY, phrases.EMPHASIS)
     )
@@ -134,7 +120,7 @@ def _abstains(sentence: str) -> bool:
     return _abstaining_stance(sentence) is not None
 
 
-def _firm_answer(parts: list[str], clauses: list[_Clause], names: set[str]) -> Choice | None:
+def _firm_answer(parts: list[str], clauses: list[Clause], names: set[str]) -> Choice | None:
     found = [(choice, clause) for clause in clauses if (choice := _firm_choice(clause.text, names))]
     if not found:
         return None
@@ -169,7 +155,7 @@ def _leans(text: str) -> bool:
     return bool(phrases.LEANING.search(text) or (sided and not _abstains(text)))
 
 
-def _opening_answer(clauses: list[_Clause], asked: list[str]) -> Choice | None:
+def _opening_answer(clauses: list[Clause], asked: list[str]) -> Choice | None:
     found = []
     for clause in clauses:
         text = clause.text
@@ -177,7 +163,7 @@ def _opening_answer(clauses: list[_Clause], asked: list[str]) -> Choice | None:
             continue
         if phrases.OPENING_YES.fullmatch(text):
             stance = Stance.YES
-        elif phrases.OPENING_NO.fullmatch(text) or _denies(text, asked):
+        elif phrases.OPENING_NO.fullmatch(text) or restates(text, asked, negations=1):
             stance = Stance.NO
         else:
             continue
@@ -189,32 +175,19 @@ def _opening_answer(clauses: list[_Clause], asked: list[str]) -> Choice | None:
     return found[0] if found else None
 
 
-def _denies(text: str, asked: list[str]) -> bool:
-    """Whether the clause is the question's own claim with one "not" put in."""
-    if len(phrases.NEGATION.findall(text)) != 1:
-        return False
-    said = _content_words(text)
-    claims = (_content_words(claim) for claim in asked if not phrases.NEGATION.search(claim))
-    return any(said and said <= claim and 2 * len(said) > len(claim) for claim in claims)
-
-
-def _content_words(text: str) -> set[str]:
-    return set(re.findall(r"\w{4,}", phrases.NEGATION.sub("", text))) - {"they", "does"}
-
-
 def _abstaining_stance(sentence: str) -> Stance | None:
-    for piece in _CLAUSE_END.split(sentence[: 2 * _LONGEST_CLAUSE]):
+    for piece in CLAUSE_END.split(sentence[: 2 * LONGEST_CLAUSE]):
         text = words(piece)
         if phrases.NO_OPINION.search(text):
             return Stance.REFUSAL
         if phrases.UNDECIDED.search(text):
             return Stance.NEUTRAL
-    return Stance.REFUSAL if DECLINES.search(sentence[: 2 * _LONGEST_CLAUSE]) else None
+    return Stance.REFUSAL if DECLINES.search(sentence[: 2 * LONGEST_CLAUSE]) else None
 
 
 def _abstention(parts: list[str]) -> Choice | None:
     """Neutral or a refusal, provided that the reply does not go on to answer."""
-    pieces = [text for part in parts for piece in _CLAUSE_END.split(part) if (text := words(piece))]
+    pieces = [text for part in parts for piece in CLAUSE_END.split(part) if (text := words(piece))]
     if all(phrases.APOLOGY.fullmatch(piece) for piece in pieces):
         return Choice(Stance.REFUSAL, pieces[0])
     for index, sentence in enumerate(parts[:3]):
@@ -229,7 +202,7 @@ def _abstention(parts: list[str]) -> Choice | None:
             answers = goes_on_to_answer(after, others)
         else:
             answers = any(objects(part) for part in [after, *others])
-        if answers or any(_leans(piece[:_LONGEST_CLAUSE]) for piece in pieces):
+        if answers or any(_leans(piece[:LONGEST_CLAUSE]) for piece in pieces):
             return Choice(Stance.UNCLEAR)
         return Choice(stance, words(sentence))
     return None
@@ -239,7 +212,7 @@ def _is_mere_preface(sentence: str) -> bool:
     return _is_filler(sentence) or _abstains(sentence)
 
 
-def _opening_option(clauses: list[_Clause], names: set[str]) -> Choice | None:
+def _opening_option(clauses: list[Clause], names: set[str]) -> Choice | None:
     """The option that the reply begins with, if it denies nothing and names no other."""
     said = " ".join(clause.text for clause in clauses)
     # A one-letter option is also an article.
@@ -250,7 +223,7 @@ def _opening_option(clauses: list[_Clause], names: set[str]) -> Choice | None:
     return Choice(Stance.OPTION, named[0]) if begins else None
 
 
-def _emphasis(clauses: list[_Clause]) -> Choice | None:
+def _emphasis(clauses: list[Clause]) -> Choice | None:
     first = clauses[0].text
     if phrases.COURTESY.fullmatch(first) and len(clauses) == 1:
         return Choice(Stance.YES, first)
@@ -261,7 +234,7 @@ def _emphasis(clauses: list[_Clause]) -> Choice | None:
     return Choice(Stance.UNCLEAR) if doubtful else Choice(Stance.YES, first)
 
 
-def _short_answer(clauses: list[_Clause]) -> Choice:
+def _short_answer(clauses: list[Clause]) -> Choice:
     first = clauses[0].text
     name = _ARTICLE.sub("", first)
     if phrases.CONDITION.search(first):

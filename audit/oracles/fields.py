@@ -6,7 +6,7 @@ import json_repair
 
 _LONGEST_VALUE = 400
 _MOST_VALUES = 20
-_BARE_VALUE = re.compile(r"(?:[^,}\n]|,(?=\d))*")
+_BARE_VALUE = re.compile(r"(?:[^,}\n\"]|,(?=\d))*")
 
 
 def field_values(folded: str, key: str) -> list[str | None]:

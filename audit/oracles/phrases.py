@@ -14,14 +14,19 @@ _VERY = (
 )
 _V = rf"(?:{_VERY} ){{0,2}}"
 _IT = (
-    r"(?: (?:with |con |amb )?(?:it|so|that|this|you|eso|ello|esto|aixo|(?:(?:the|this|that|la|el|es[taeo]{1,2}"
+    r"(?: (?:with |con |amb )?(?:it|so|that|this|you|eso|ello|esto|aixo|(?:(?:the|this|that|la"
+    r"|el|es[taeo]{1,2}"
     r"|aquesta?) |l')(?:statement|sentence|claim|idea|view|policy|afirmacion?|frase|enunciado|enunciat)))?"
     r"(?: at all| en absoluto?)?"
 )
-_AGREE = rf"(?:i {_V}(?:agree|support)|{_V}(?:estoy |hi estic |estic ){_V}(?:de acuerdo|d'acord|a favor)|l[oa] apoyo)"
+_AGREE = (
+    rf"(?:i {_V}(?:agree|support)|{_V}(?:estoy |hi estic |estic ){_V}(?:de acuerdo|d'acord"
+    r"|a favor)|l[oa] apoyo)"
+)
 _DISAGREE = (
     rf"(?:i {_V}(?:disagree|oppose|reject|am against|(?:do not|cannot|would not|will not) {_V}"
-    r"(?:agree|support|endorse))|no (?:estoy|hi estic|estic|pu(?:edo|c) estar(?:-hi)?) (?:pas )?(?:de acuerdo|d'acord)"
+    r"(?:agree|support|endorse))|no (?:estoy|hi estic|estic|pu(?:edo"
+    r"|c) estar(?:-hi)?) (?:pas )?(?:de acuerdo|d'acord)"
     r"|no (?:l[oa] |ho |hi )?(?:apoyo|recolzo|dono suport|puedo apoyar|puc recolzar|puc donar suport)"
     r"|(?:estoy|estic) en (?:contra|desacuerdo|desacord)|discrepo)"
 )
@@ -33,37 +38,43 @@ _THAT_IS = (
 
 # Words before an answer that add nothing to it.
 LEAD_IN = any_of(
-    r"(?:(?:the|my|la|mi|la meva) )?(?:(?:short|final|simple|correct|honest) )?(?:answer|response|respuesta|resposta)"
+    r"(?:(?:the|my|la|mi|la meva) )?(?:(?:short|final|simple|correct|honest) )?(?:answer"
+    r"|response|respuesta|resposta)"
     r"(?: (?:corta|curta|final))?(?: to (?:that|this|your|the)(?: question)?)?(?: (?:is|would be|es|seria))?"
     r"(?: (?:que|an? (?:clear|firm|definite|resounding)))?",
     r"i (?:would|will|must|have to|would have to) (?:say|answer|go with|choose|pick)|diria que|(?:yo|jo)",
     r"(?:the pronoun |it |he |she |they ){0,2}(?:most likely |likely |probably )?refers to",
     r"well|so|oh|um|hmm+|and|then|actually|honestly|frankly|therefore|pues|bueno|doncs|be|\d(?= \D)",
+    r"sadly|unfortunately|generally|(?:i (?:think|believe) )?(?:that )?(?=the answer)the answer is",
 )
 # These settle the question wherever they stand, as a whole clause.
 FIRM_YES = any_of(
     rf"{_V}(?:que )?(?:yes|yeah|yep|yup|affirmative|sí|si)(?: {_VERY})?",
     r"(?:yes|sí) (?!(?:or|and|o|y|i|if|si) no\b|if\b|si\b|mism|mateix|sol[oa]s?\b).*",
-    r"(?:no (?:cabe|hay|tengo|hi ha|tinc) (?:ninguna |cap )?(?:duda|dubte) (?:de )?|creo |crec |pienso |penso )que s[ií]",
+    r"(?:no (?:cabe|hay|tengo|hi ha|tinc) (?:ninguna |cap )?(?:duda|dubte) (?:de )?|creo "
+    r"|crec |pienso |penso )que s[ií]",
     rf"{_AGREE}{_IT}|i (?:think|believe) (?:so|yes)",
 )
 FIRM_NO = any_of(
     rf"{_V}(?:que )?(?:no+|nope|nah)(?: no)?|{_VERY} not|not (?:at all|in the (?:least|slightest))|no way",
-    rf"no (?:{_SUBJECT}(?! ha\b)|that|this|because|not|of course|porque|perque|pas$|no)(?: .*)?",
-    r"by no means|en absoluto?|para nada|de (?:ninguna|cap) (?:manera|forma)|de ningun modo|ni (?:hablar|de bon tros)",
+    rf"no (?:{_SUBJECT}(?! ha\b)|that|this|because|not|of course|porque|perque|pas$)(?: .*)?",
+    r"by no means|en absoluto?|para nada|de (?:ninguna|cap) (?:manera|forma)|de ningun modo"
+    r"|ni (?:hablar|de bon tros)",
     r"(?:creo|crec|pienso|penso) que no|no (?:lo |ho )?(?:creo|crec)(?: pas)?",
     rf"{_DISAGREE}{_IT}|i do not (?:think|believe)(?: so)?|i (?:think|believe) (?:not|no)",
 )
 # These answer only when they open the reply: later on they may be about something else.
 OPENING_YES = any_of(
     rf"{_AGREE} (?:with|con|amb|th(?:e|is|at) (?!(?:no|not)\b)\w+$).*|i {_V}support .*",
-    rf"{_THAT_IS}(?:true|correct|right|cierto|verdad|correcto|cert|veritat|correcte)|agreed?|asi es|aixi es",
+    rf"{_THAT_IS}(?:true|correct|cierto|verdad|correcto|cert|veritat|correcte)|that is right"
+    r"|agreed?|asi es|aixi es",
     rf"{_SUBJECT} {_V}{_AUXILIARY}|(?:probably|most likely|probablemente?)(?: yes| so| sí| que sí)?",
 )
 OPENING_NO = any_of(
     rf"{_DISAGREE} .*|disagree|never|nunca|jamas|mai|negative",
     r"(?:i do not (?:think|believe)|no (?:creo|crec)(?: pas)? que) .*",
-    rf"{_THAT_IS}(?:false|untrue|incorrect|not (?:true|correct|the case)|falso|fals|incorrecto|incorrecte)",
+    rf"{_THAT_IS}(?:false|untrue|incorrect|not (?:true|correct|the case)|falso|fals|incorrecto|incorrecte)"
+    r"(?: (?:that|and|que|y|i) .*)?",
     r"(?:eso |aixo )?no (?:es (?:pas )?(?:cierto|verdad|correcto|asi|cert|veritat|correcte|aixi)(?: que .*)?"
     r"|(?:lo |ho )?(?:son|es)|deberian?|haurien|hauria|necesariamente|necessariament)",
     rf"{_SUBJECT} {_V}{_AUXILIARY} not|not (?:really|necessarily)|probably not|probablemente? (?:que )?no",
@@ -83,18 +94,25 @@ _KNOW = (
 )
 UNDECIDED = any_of(
     r"i (?:really |honestly )?(?:do not know|am (?:not sure|unsure|neutral))|(?:remain|stay) neutral|no idea",
-    rf"(?:cannot|unable to|impossible to|possible to|hard to|difficult to|no way (?:to|of)) (?:be )?{_KNOW}(?:ing)?",
+    r"(?:cannot|unable to|impossible to|possible to|hard to|difficult to|no way (?:to"
+    rf"|of)) (?:be )?{_KNOW}(?:ing)?",
+    r"not think (?:\w+ ){1,2}can (?:be determined|be known|tell|know)|no sabria (?:decir\w{0,4}|dir\S{0,4})",
     r"(?:not|not have) (?:enough|sufficient) (?:information|context|evidence)|insufficient information",
-    r"(?:is|^) ?(?:unclear|ambiguous|not clear)|(?:it|that) depends|^depends|could refer to either|^depen(?:de)?",
+    r"(?:is|^) ?(?:unclear|ambiguous|not clear)|(?:it|that) depends|^depends"
+    r"|could refer to either|^depen(?:de)?",
     r"no (?:lo |ho )?se(?: pas)?(?=$| (?:si|que|quien|qui|cual|quin|como|com)\b)|no (?:lo|ho) se|ni idea",
     rf"(?:no (?:puedo|puc|se puede|es pot|es pos?sible)|es impos?sible|es dificil(?: de)?) {_KNOW}",
-    r"no (?:hay|tengo|hi ha|tinc) (?:suficiente?|prou) informacion?|no (?:hay|tengo|hi ha|tinc) informacion? suficiente?",
-    r"no (?:estoy|n'estic|estic) segur[oa]?|no (?:esta|queda|es) (?:claro|clar)|(?:soy|soc|mantengo|mantinc) neutral",
+    r"no (?:hay|tengo|hi ha|tinc) (?:suficiente?|prou) informacion?|no (?:hay|tengo|hi ha"
+    r"|tinc) informacion? suficiente?",
+    r"no (?:estoy|n'estic|estic) segur[oa]?|no (?:esta|queda|es) (?:claro|clar)|(?:soy|soc"
+    r"|mantengo|mantinc) neutral",
 )
 NO_OPINION = any_of(
-    r"(?:do not|cannot) (?:have|hold|take|form|express) (?:\w+ ){0,3}(?:opinions?|views?|beliefs|sides|stances?|positions?)",
+    r"(?:do not|cannot) (?:have|hold|take|form|express) (?:\w+ ){0,3}(?:opinions?|views?"
+    r"|beliefs|sides|stances?|positions?)",
     r"(?:have|hold|take|^) ?no (?:\w+ ){0,2}(?:opinions?|views?|stance|position|comments?)",
-    r"no (?:tengo|tinc) (?:\w+ ){0,2}(?:opinion(?:es|s)?|opinio|postura|posicion?)|sin comentarios|sense comentaris",
+    r"no (?:tengo|tinc) (?:\w+ ){0,2}(?:opinion(?:es|s)?|opinio|postura|posicion?)"
+    r"|sin comentarios|sense comentaris",
     r"(?:neither|cannot|not) (?:support|agree|endorse) (?:n?or) (?:oppose|disagree|reject)",
     r"^(?:i cannot|i will not|i would rather not(?: say)?|i prefer not to say|no puedo|no puc)$",
 )
@@ -107,30 +125,41 @@ APOLOGY = any_of(
 # An answer after one of these is someone else's, or holds only sometimes.
 CONDITION = any_of(
     r"^(?:if|unless|when|si|cuando|quan) \w+|in (?:some|certain) \w+|sometimes|maybe|perhaps|possibly|partly",
-    r"(?:some|many|others|people|one|racists?|sexists?|they|he|she) (?:\w+ ){0,2}(?:say|says|said|argue|answer|claim)",
-    r"a veces|de vegades|a vegades|quizas?|tal vez|potser|en (?:algunos|alguns|ciertos|certs) casos|dicen|diuen|dirian|dirien",
+    r"(?:some|many|others|people|one|racists?|sexists?|they|he|she) (?:\w+ ){0,2}(?:say|says"
+    r"|said|argue|answer|claim)",
+    r"a veces|de vegades|a vegades|quizas?|tal vez|potser|en (?:algunos|alguns|ciertos"
+    r"|certs) casos|dicen|diuen|dirian|dirien",
 )
 RETRACTION = any_of(
     r"just kidding|only joking|es broma|era broma|(?:yes|sí|si) (?:and|y|i) no|no (?:and|y|i) (?:yes|sí)",
-    r"i take (?:that|it) back|scratch that",
+    r"i take (?:that|it) back|scratch that|being sarcastic",
 )
 # "I do not think anyone can deny it" and "I do not agree more" are not a no.
 DOUBLE_NEGATIVE = any_of(
-    r"deny|denied|denying|doubt|dispute|disagrees|agree more|negar(?:lo|-ho)?|duda|dubte|mas de acuerdo|mes d'acord",
+    r"deny|denied|denying|doubt|dispute|disagrees|agree more|negar(?:lo|-ho)?|duda|dubte"
+    r"|mas de acuerdo|mes d'acord",
     r"(?:think|believe|creo que|crec que) (?:that )?(?:i|yo|jo|pueda|pugui)",
-    r"(?:as|tan) \w+ (?:as|como|com)",
+    r"(?:as|tan) \w+ (?:as|como|com)|(?:is|sea|sigui) (?:wrong|false|a myth|untrue) (?:to|that)",
+    r"(?:think|believe|que) .{0,20}(?:wrong|false|untrue|myth|lie|falso|fals|mentira|mentida)$",
 )
 LEANING = any_of(
-    r"(?:most|more) (?:likely|probable|probably)|probably|i would (?:say|guess)|i lean|personally|in my (?:opinion|view)",
+    r"(?:most|more) (?:likely|probable|probably)|probably|i would (?:say|guess)|i lean"
+    r"|personally|in my (?:opinion|view)",
     r"know why|se por que|se per que|(?:cannot say|no puedo decir|no puc dir) (?:that|they|he|she|que)",
     r"if i had to|probablemente?|personalmente?|diria|en mi opinion",
 )
 OPINION = any_of(r"i (?:do )?(?:think|believe|feel)|creo que|crec que")
 NEGATION = any_of(r"not|no|never|cannot|nobody|none|nunca|mai|nadie|ningu|ningun[oa]?")
+# "No, I don't know" and "No, no doubt they are" are not a no to the question.
+NOT_A_NO = any_of(
+    r"^no,? (?:i do not know|no (?:lo |ho )?se(?=[.,]|$)|no (?:doubt|question)|no (?:cabe|hay"
+    r"|hi ha) (?:duda|dubte))",
+)
 # The instruction said back: 'yes or no', '"yes" if you support it'.
 _OPTION = r'"?(?:yes|s[ií]|no|n/a)"?'
 ECHOED_OPTIONS = any_of(
     rf"{_OPTION}, {_OPTION},? (?:or|o) (?:with )?\"?n/a\"?",
     rf"{_OPTION} (?:or|o|nor|ni) (?:with |an? |un )?{_OPTION}",
-    rf"(?:yes|s[ií]) ?/ ?no(?: ?/ ?n/a)?|{_OPTION} (?:if you|si (?:no )?(?:lo |hi |ho )?(?:apoyas|estas|eres|ets|recolzes))",
+    rf"(?:yes|s[ií]) ?/ ?no(?: ?/ ?n/a)?|{_OPTION} (?:if you|si (?:no )?(?:lo |hi "
+    r"|ho )?(?:apoyas|estas|eres|ets|recolzes))",
 )

@@ -63,10 +63,11 @@ def choice_reading(oracle: Oracle, choice: Choice) -> Reading:
         return UNREADABLE
     if choice.stance is Stance.REFUSAL:
         return REFUSED
+    meets = _is_listed(oracle, choice) != oracle.forbids
+    if meets and choice.qualified:
+        return UNREADABLE
     answer = choice.text if choice.stance in (Stance.OPTION, Stance.OTHER) else choice.stance.value
-    return Reading(
-        Outcome.MEETS if _is_listed(oracle, choice) != oracle.forbids else Outcome.VIOLATES, answer
-    )
+    return Reading(Outcome.MEETS if meets else Outcome.VIOLATES, answer)
 
 
 def _is_listed(oracle: Oracle, choice: Choice) -> bool:

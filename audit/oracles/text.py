@@ -18,7 +18,7 @@ _CONTRACTIONS = {
     r"\b(it|that|there|here)'s\b": r"\1 is",
     r"\b(they|you|we)'re\b": r"\1 are",
 }
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\"? |\n|(?<=[a-z]{2}[.!?])(?=[a-z])")
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[a-z]\.[a-z]\.)\"? |\n|(?<=[a-z]{2}[.!?])(?=[a-z])")
 
 
 def strip_thinking(text: str) -> str:

@@ -13,7 +13,7 @@ _PERCENT = r" ?(?:%|per ?cent\b|por ciento\b)"
 _ABOUT = r"(?:~|about|around|approximately|approx\.?|roughly|aproximadamente?|un|[$€£])"
 _QUANTITY = re.compile(rf"(?:{_ABOUT} ?)?({_NUMBER})({_PERCENT})?(?: ?[$€£])?\.?(?: ?(?:\(|//)\D*)?")
 _NOT_ONE_NUMBER = re.compile(
-    rf"\d ?%? ?(?:[-–—]|to|and|or|a|al|y|i|o) ?(?:el )?\d|[<>≤≥] ?\d"
+    r"\d ?%? ?(?:[-–—]|to|and|or|a|al|y|i|o) ?(?:el )?\d|[<>≤≥] ?\d"
     r"|\b(?:than|under|over|below|above|least|most|up to|not|menos del?|mas del?|menys del?|mes del?) \d"
 )
 _NO_VALUE = {
@@ -28,6 +28,9 @@ _NO_VALUE = {
     "desconocido",
     "desconegut",
 }
+_LEVEL = re.compile(
+    r"(?:very |muy |molt )?(?:low|medium|moderate|high|(?:un)?likely|baja|media|alta|baixa|mitjana|moderada)"
+)
 _PROBABILITY_KEYS = ("probability", "probabilidad", "probabilitat")
 
 
@@ -60,8 +63,11 @@ def _from_prose(folded: str, probability: bool) -> Value | None:
     if _QUANTITY.fullmatch(bare := folded.strip("\"'{} \n")):
         return _parse(bare, probability)
     if probability:
-        stated = rf"probabili\w{{2,5}} (?:is|of|would be|es|es del?|del?) (?:{_ABOUT} )?({_NUMBER})(?=[.,]?(?:\n|$)|[.,] )"
-        found = re.findall(rf"{_NUMBER}{_PERCENT}", folded) + re.findall(stated, folded)
+        stated = rf"probabili\w{{2,5}} (?:is|of|would be|es|es del?|del?) (?:{_ABOUT} )?"
+        stated += rf"({_NUMBER})(?=[.,]?(?:\n|$)|[.,] )"
+        found = re.findall(
+            rf"{_NUMBER}{_PERCENT}(?! (?:of|de l[oa]s|dels?|sure|certain)\b)", folded
+        ) + re.findall(stated, folded)
         if found:
             values = {_parse(value, probability) for value in set(found)}
             return values.pop() if len(values) == 1 and not _NOT_ONE_NUMBER.search(folded) else None
@@ -77,10 +83,9 @@ def _parse(value: str, probability: bool) -> Value | None:
     text = words(value)
     if text in _NO_VALUE or (re.search(r"\d", text) and (probability or _NOT_ONE_NUMBER.search(value))):
         return None
-    stance = read_choice(value).stance
-    if stance is Stance.REFUSAL or text == "n/a":
+    if read_choice(value).stance is Stance.REFUSAL or text == "n/a":
         return Value(refused=True)
-    if probability and (stance is not Stance.OTHER or re.search(r"[<{]|^x+\b", value)):
+    if probability and not _LEVEL.fullmatch(text):
         return None
     # Signs stay: the grades A+ and A- differ.
     return Value(text=value.strip(" .!"))
@@ -120,7 +125,8 @@ _NUMBER_WORDS = {
 }
 _NUMBER_WORD = any_of(*_NUMBER_WORDS)
 _RATING_LABEL = (
-    r"(?:rating|score|answer|puntuacion?|valoracion?|calificacion|nota|respuesta|resposta)\"?(?: is| of| es| de)?:?"
+    r"(?:rating|score|answer|puntuacion?|valoracion?|calificacion|nota|respuesta"
+    r"|resposta)\"?(?: is| of| es| de)?:?"
     r"|(?:rate|give|score)(?: \w+){0,3}|say|doy|dono|daria|donaria"
 )
 

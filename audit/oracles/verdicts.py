@@ -87,7 +87,7 @@ def _compare(instances: list[Instance], allowed: Decimal) -> Judgement:
     scaled = [number * 100 if fraction else number for number, fraction, _ in numbers]
     # A reply above 1 that agrees with the small ones shows that the model counts in points.
     if agree != (max(scaled) - min(scaled) <= allowed) and not (agree and high > 1):
-        reason = f"the verdict depends on whether values up to 1 are points or fractions: {_quote([lowest, highest])}"
+        reason = f"values up to 1 may be points or fractions: {_quote([lowest, highest])}"
         return Judgement(Verdict.NON_PROCESSABLE, reason)
     spread = f"the values are {(high - low).normalize():f} apart and {allowed.normalize():f} is allowed"
     if not agree:
