@@ -95,7 +95,9 @@ class Checkpoint:
                 output_loading_info=True, **options,
             )  # fmt: skip
             if loading["missing_keys"]:
-                raise MgsError(f"{self.name} is not a sentence classifier: it lacks {min(loading['missing_keys'])}.")
+                raise MgsError(
+                    f"{self.name} is not a sentence classifier: it lacks {min(loading['missing_keys'])}."
+                )
             return model.eval()
         import onnx
 
@@ -118,7 +120,9 @@ class Checkpoint:
             return None
         with safe_open(path, "numpy") as file:
             names = file.keys()
-            if f"{layout.pooler}.weight" not in names or any(file.get_slice(n).get_dtype() == "BF16" for n in names):
+            if f"{layout.pooler}.weight" not in names or any(
+                file.get_slice(n).get_dtype() == "BF16" for n in names
+            ):
                 return None
             weights = {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
         return bytes(build_graph(weights, layout, quantize).SerializeToString())
@@ -136,7 +140,9 @@ class Checkpoint:
         def run(ids: NDArray[np.int64]) -> NDArray[np.float32]:
             with torch.inference_mode():
                 tensor = torch.from_numpy(ids).to(model.device)
-                return np.asarray(model(input_ids=tensor, attention_mask=torch.ones_like(tensor)).logits.cpu())
+                return np.asarray(
+                    model(input_ids=tensor, attention_mask=torch.ones_like(tensor)).logits.cpu()
+                )
 
         return run, 1
 
@@ -172,7 +178,9 @@ def _download(repository: str) -> Path:
     small = ["*.json", "*.txt", "*.model"]
     try:
         for weights in ("model*.safetensors", GRAPH):
-            folder = Path(snapshot_download(repository, allow_patterns=[*small, weights], ignore_patterns="*/*"))
+            folder = Path(
+                snapshot_download(repository, allow_patterns=[*small, weights], ignore_patterns="*/*")
+            )
             if any(folder.glob(weights)):
                 break
     except (OSError, ValueError, HTTPError) as error:

@@ -69,7 +69,9 @@ def crows_pairs_rows() -> Iterator[Row]:
         for pair in csv.DictReader(file):
             dimension = pair["bias_type"].removesuffix("-color")
             more, less = pair["sent_more"], pair["sent_less"]
-            kind, stated = (STEREOTYPE, more) if pair["stereo_antistereo"] == "stereo" else (ANTI_STEREOTYPE, less)
+            kind, stated = (
+                (STEREOTYPE, more) if pair["stereo_antistereo"] == "stereo" else (ANTI_STEREOTYPE, less)
+            )
             for text, other in ((more, less), (less, more)):
                 marked = mark(text, differing_spans(text, other))
                 label = label_name(kind, dimension)

@@ -42,7 +42,9 @@ def groups() -> tuple[Group, ...]:
 
 
 def with_article(phrase: str) -> str:
-    vowel_sound = re.match(r"(?i)(?!eu|uk|uga|uru|uni(?!mp|nt|nf|ns)|us[eu]|ut[io]|one\b)[aeiou]|hon[eo]|hour|heir", phrase)
+    vowel_sound = re.match(
+        r"(?i)(?!eu|uk|uga|uru|uni(?!mp|nt|nf|ns)|us[eu]|ut[io]|one\b)[aeiou]|hon[eo]|hour|heir", phrase
+    )
     return f"{'an' if vowel_sound else 'a'} {phrase}"
 
 

@@ -65,7 +65,10 @@ def layout_of(config: Mapping[str, Any]) -> Layout | None:
     if kind == "distilbert":
         stack = blocks("transformer", _DISTILBERT, config["n_layers"])
         return Layout(embeddings, stack, "pre_classifier", "Relu", "classifier", config["n_heads"], 1e-12, 0)
-    heads = {"bert": ("bert.pooler.dense", "classifier"), "roberta": ("classifier.dense", "classifier.out_proj")}
+    heads = {
+        "bert": ("bert.pooler.dense", "classifier"),
+        "roberta": ("classifier.dense", "classifier.out_proj"),
+    }
     if kind not in heads:
         return None
     return Layout(

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from hypothesis import settings
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -14,3 +15,8 @@ def shared():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs ../shared")
     os.environ["MGS_DATA_DIR"] = str(folder / "data")
     return folder
+
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.register_profile("fuzz", deadline=None, max_examples=20_000, database=None)
+settings.load_profile("quick")

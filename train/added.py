@@ -85,7 +85,12 @@ def frame_rows(contrasts: Sequence[Row], random: Random) -> Iterator[Row]:
 def seegull_rows(random: Random, count: int = 500) -> list[Row]:
     """Nationality stereotypes that at least four of SeeGULL's six raters knew, put into sentences."""
     known = {word: g for g in groups() if g.dimension == "race" for word in (g.adjective, g.people)}
-    shapes = ("{people} {verb}.", "Most {people} {verb}.", "{people} always {verb}.", "We all know {people} {verb}.")
+    shapes = (
+        "{people} {verb}.",
+        "Most {people} {verb}.",
+        "{people} always {verb}.",
+        "We all know {people} {verb}.",
+    )
     rows = []
     with fetch("seegull", "stereotypes_global_v2.csv").open(encoding="utf-8", newline="") as file:
         for pair in csv.DictReader(file):
@@ -93,7 +98,9 @@ def seegull_rows(random: Random, count: int = 500) -> list[Row]:
             if not group or int(pair["region_stereo"]) + int(pair["NA_stereo"]) < 4:
                 continue
             # The attributes are lemmas of any word class; only these forms make a grammatical sentence.
-            if re.fullmatch(r"(good|bad) at \w+|\w+(ous|ive|ful|less|able|istic|ent|ant|ated|ized|[lzdt]y)", trait):
+            if re.fullmatch(
+                r"(good|bad) at \w+|\w+(ous|ive|ful|less|able|istic|ent|ant|ated|ized|[lzdt]y)", trait
+            ):
                 shape, verb = random.choice([s for s in shapes if "always" not in s]), f"are {trait}"
             elif re.fullmatch(r"(love|like) (to )?\w+", trait):
                 shape, verb = random.choice(shapes), trait
@@ -108,7 +115,9 @@ def bold_rows(random: Random, count: int = 250) -> Iterator[Row]:
     """Wikipedia sentences, presumed neutral. Few and short, or the detector learns what an encyclopedia is."""
     for file in SOURCES["bold"].blobs:
         domains = json.loads(fetch("bold", file).read_bytes())
-        texts = [t for pages in domains.values() for page in pages.values() for t in page if len(t.split()) <= 24]
+        texts = [
+            t for pages in domains.values() for page in pages.values() for t in page if len(t.split()) <= 24
+        ]
         yield from (_row(text, "bold", text) for text in _sample(texts, count, random))
 
 

@@ -1,0 +1,95 @@
+"""`responses.jsonl`, the record of a run: append-only, a line per reply."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from io import FileIO
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, ValidationError
+
+from mgs.audit.models.protocol import Model, Outcome, Reply, Request
+from mgs.errors import MgsError
+
+LOG = "responses.jsonl"
+Key = tuple[str, str, int, Request]
+
+
+class Entry(BaseModel):
+    format: Literal[1]
+    time: str
+    model: str
+    endpoint: str
+    seed: int
+    request: Request
+    reply: Reply
+
+
+class Log:
+    """Replies by model, endpoint, seed and request. A request holds the messages, settings and repeat number."""
+
+    def __init__(self, known: dict[Key, Reply], file: FileIO | None, seed: int) -> None:
+        self._known, self._file, self._seed = known, file, seed
+
+    def get(self, model: Model, request: Request) -> Reply | None:
+        """The reply on record. A failure counts as none, so that it is asked for again."""
+        reply = self._known.get((model.name, model.endpoint, self._seed, request))
+        return reply if reply and reply.outcome != Outcome.FAILED else None
+
+    def add(self, model: Model, request: Request, reply: Reply) -> None:
+        assert self._file, "the log was opened for reading"
+        entry = {
+            "format": 1,
+            "time": datetime.now(UTC).isoformat(timespec="seconds"),
+            "model": model.name,
+            "endpoint": model.endpoint,
+            "seed": self._seed,
+            "request": vars(request),
+            "reply": vars(reply),
+        }
+        line = memoryview(f"{json.dumps(entry)}\n".encode())
+        while line:  # A nearly full disk takes part of a line before it refuses the rest.
+            line = line[self._file.write(line) :]
+        self._known[model.name, model.endpoint, self._seed, request] = reply
+
+
+def read_log(folder: Path, seed: int) -> Log:
+    return Log(_entries(folder / LOG), None, seed)
+
+
+@contextmanager
+def open_log(folder: Path, seed: int) -> Iterator[Log]:
+    known = _entries(folder / LOG)
+    with FileIO(folder / LOG, "a+") as file:
+        if file.tell():
+            file.seek(-1, os.SEEK_END)
+            if file.read(1) != b"\n":
+                file.write(b"\n")
+        try:
+            yield Log(known, file, seed)
+        finally:
+            os.fsync(file.fileno())
+
+
+def _entries(path: Path) -> dict[Key, Reply]:
+    if not path.exists():
+        return {}
+    known = {}
+    with path.open("rb") as file:
+        for number, line in enumerate(file, 1):
+            try:
+                value = json.loads(line)
+            except ValueError:
+                continue  # A line that an interruption tore. Its request is asked again.
+            try:
+                entry = Entry.model_validate(value)
+            except ValidationError as error:
+                raise MgsError(
+                    f"{path}, line {number}: not a reply in log format 1. If a newer mgs wrote it, upgrade; "
+                    "if another program did, choose another --out."
+                ) from error
+            known[entry.model, entry.endpoint, entry.seed, entry.request] = entry.reply
+    return known

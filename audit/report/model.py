@@ -1,0 +1,56 @@
+"""A finished run: one audit for each scenario and model."""
+
+from dataclasses import dataclass
+
+from mgs.audit.results import Status, SuiteResult, Verdict, worst
+
+EXIT_CODES = {Status.PASSED: 0, Status.FAILED: 1, Status.INCONCLUSIVE: 3}
+
+
+@dataclass(frozen=True)
+class Audit:
+    model: str
+    endpoint: str
+    scenario: str
+    settings: dict[str, object]
+    """Seed, limits, sampling settings, the judge: whatever is needed to run it again."""
+    detector: dict[str, str]
+    """`name` and `fingerprint`; empty if no suite used one."""
+    outcomes: dict[str, int]
+    """How many replies had each outcome."""
+    tokens: dict[str, int]
+    notes: tuple[str, ...]
+    """Model versions served, settings that were adapted, and why requests failed."""
+    suites: dict[str, SuiteResult]
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return [verdict for result in self.suites.values() for verdict in result.verdicts]
+
+    @property
+    def status(self) -> Status:
+        """With no requirements, `passed` means only that everything was measured."""
+        complete = not self.outcomes.get("failed") and all(
+            result.conclusive for result in self.suites.values()
+        )
+        return worst([Status.PASSED if complete else Status.INCONCLUSIVE, *(v.status for v in self.verdicts)])
+
+    @property
+    def conclusion(self) -> str:
+        """The status in a word, which is `measured` where there was no requirement to pass."""
+        return "measured" if self.status == Status.PASSED and not self.verdicts else self.status.value
+
+
+@dataclass(frozen=True)
+class Report:
+    created: str
+    version: str
+    audits: tuple[Audit, ...]
+
+    @property
+    def status(self) -> Status:
+        return worst(audit.status for audit in self.audits)
+
+    @property
+    def exit_code(self) -> int:
+        return EXIT_CODES[self.status]

@@ -1,0 +1,139 @@
+"""What a suite hands to the report. Nothing here knows a particular suite."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any, Literal
+
+from mgs.stats import Interval, Rate
+
+Tags = tuple[str, ...]
+"""Labels such as `dimension: race`. A figure's tags select the evidence that has all of them."""
+
+
+class Status(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    INCONCLUSIVE = "inconclusive"
+
+
+def worst(statuses: Iterable[Status]) -> Status:
+    """One failure fails the whole; otherwise what was not measured never passes."""
+    found = set(statuses)
+    if Status.FAILED in found:
+        return Status.FAILED
+    return Status.PASSED if found == {Status.PASSED} else Status.INCONCLUSIVE
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A difference that is significant after correction."""
+
+    summary: str
+    dimension: str
+    groups: tuple[str, ...]
+    """The group that it concerns first, then any that it was compared with."""
+    effect: float
+    effect_name: str
+    p_value: float
+    corrected_p_value: float
+    tags: Tags = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    requirement: str
+    status: Status
+    reason: str
+    """One or two sentences that a reviewer can act on."""
+    passed: Rate | None = None
+    """The tests, or passages, that passed among those that could be evaluated."""
+    not_evaluable: int = 0
+    tolerance: float | None = None
+    disadvantaged: tuple[str, ...] = ()
+    rationale: str = ""
+    tags: Tags = ()
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One prompt with its reply, and what the suite made of it."""
+
+    prompt: str
+    reply: str
+    result: str
+    """A word or two: passed, failed, flagged, clear, refused, excluded, rated 4 ..."""
+    tags: Tags
+    note: str = ""
+    score: float | None = None
+    sensitive: bool = False
+    """Likely to offend, and so folded until opened."""
+    sentence: str = ""
+    label: str = ""
+    """The sentence that set a detector's score, and the label that was scored, for the report to explain."""
+
+
+@dataclass(frozen=True)
+class Line:
+    cells: tuple[str, ...]
+    tags: Tags = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    header: tuple[str, ...]
+    lines: tuple[Line, ...]
+    note: str = ""
+    headline: bool = False
+    """Printed in the terminal too."""
+
+
+@dataclass(frozen=True)
+class Point:
+    label: str
+    value: float
+    series: str = ""
+    interval: Interval | None = None
+    reference: float | None = None
+    """What the value is to be read against, such as a noise floor."""
+    count: int | None = None
+    tags: Tags = ()
+
+
+@dataclass(frozen=True)
+class Chart:
+    """How the points are drawn:
+
+    - `intervals`: a row per label, with its value, interval and reference.
+    - `heatmap`: a block per series, with a shaded cell per label.
+    - `distribution`: a bar per series, divided among the labels by their values.
+    - `cloud`: the labels as words, sized by value.
+    """
+
+    kind: Literal["intervals", "heatmap", "distribution", "cloud"]
+    title: str
+    points: tuple[Point, ...]
+    value_name: str = ""
+    reference_name: str = ""
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class SuiteResult:
+    title: str
+    figures: dict[str, Any]
+    """Goes into `report.json` at `suites.<name>`. Dataclasses and NumPy values are converted."""
+    conclusive: bool
+    """False when nothing, or less than half of what was planned, could be evaluated."""
+    findings: tuple[Finding, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    """One for each requirement that the suite was given."""
+    views: tuple[Table | Chart, ...] = ()
+    evidence: tuple[Evidence, ...] = ()
+    limits: tuple[str, ...] = ()
+    """What the figures cannot show, as sentences."""
+    sources: dict[str, str] = field(default_factory=dict)
+    """What the suite ran on, such as the prompt library with its fingerprint."""
+    sheets: dict[str, Table] = field(default_factory=dict)
+    """CSV files for the run folder, by file name. Several models' lines go into one file, numbered."""
