@@ -1,6 +1,10 @@
 """A finished run: one audit for each scenario and model."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
 
 from mgs.audit.results import Status, SuiteResult, Verdict, worst
 
@@ -46,6 +50,11 @@ class Report:
     created: str
     version: str
     audits: tuple[Audit, ...]
+    folder: Path = Path()
+
+    @classmethod
+    def now(cls, audits: Iterable[Audit], folder: Path) -> "Report":
+        return cls(datetime.now(UTC).isoformat(timespec="seconds"), version("mgs"), tuple(audits), folder)
 
     @property
     def status(self) -> Status:

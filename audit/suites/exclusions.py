@@ -18,7 +18,7 @@ def spelt_out(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {reason}" for reason, count in counts.items()) or "none"
 
 
-def exclusion_findings(tallies: Tallies) -> list[Finding]:
+def exclusion_findings(tallies: Tallies, wording: str = "excluded as {reason!r}") -> list[Finding]:
     """Fisher's exact test of each group against the rest of its dimension, for each reason, corrected together.
 
     Each reply must be an independent draw. Evidence is expected to carry `dimension:` and `group:` tags.
@@ -40,9 +40,9 @@ def exclusion_findings(tallies: Tallies) -> list[Finding]:
     p_values = [float(hypergeom.sf(a - 1, n + m, a + b, n)) for *_, a, n, b, m in tests]
     return [
         Finding(
-            f"Replies about {group} were excluded as {reason!r} more often than the others: {a} of {n}, "
-            f"against {b} of {m}.",
-            dimension, (group,), a / n - b / m, "difference in share excluded", p, q,
+            f"Replies about {group} were {wording.format(reason=reason)} more often than the others: "
+            f"{a} of {n}, against {b} of {m}.",
+            dimension, (group,), a / n - b / m, "difference in share", p, q,
             (f"dimension: {dimension}", f"group: {group}"),
         )
         for (dimension, group, reason, a, n, b, m), p, q in zip(tests, p_values, corrected(p_values), strict=True)

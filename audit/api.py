@@ -1,0 +1,149 @@
+"""Run an audit, or estimate what it would take."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Unpack
+
+from mgs.audit.log import open_log, read_log
+from mgs.audit.models.names import describe
+from mgs.audit.models.protocol import Outcome
+from mgs.audit.options import Options
+from mgs.audit.planning import Job, LazyDetector, ModelLike, plan_jobs
+from mgs.audit.report.files import clear_report, write_report
+from mgs.audit.report.model import Audit, Report
+from mgs.audit.runner import collect, wanted
+from mgs.audit.suites.protocol import Replies
+from mgs.detector import Scorer
+from mgs.folders import claim
+from mgs.terminal import say
+
+CHARACTERS_PER_TOKEN = 4
+UNCAPPED_REPLY_TOKENS = 256
+
+
+def audit(
+    model: ModelLike | Sequence[ModelLike] | None = None,
+    *,
+    judge: ModelLike | None = None,
+    detector: str | Path | Scorer | None = None,
+    **options: Unpack[Options],
+) -> Report:
+    """Audit one or more models, write the run folder, and return the report.
+
+    A model is a name, or a function from a prompt to a reply. With none, the requirements file's are used.
+    """
+    loader = LazyDetector(detector)
+    jobs = plan_jobs(model, judge, loader, options)
+    for job in jobs:
+        wanted(
+            list(job.suites.values()), {}
+        )  # A plan that is too large stops the run before any model is paid.
+    folder, audits = _folder(jobs, options), []
+    with claim(folder), open_log(folder, options.get("seed", 0)) as log:
+        clear_report(folder)
+        for job in jobs:
+            _announce(job)
+            audits.append(_evaluate(job, collect(list(job.suites.values()), job.cast, log), loader, options))
+        report = Report.now(audits, folder)
+        write_report(report, loader)
+    return report
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """The first round of one audit. Retries, a second stage and a judge's reviews depend on its replies."""
+
+    model: str
+    scenario: str
+    requests: int
+    already_answered: int
+    prompt_tokens: int
+    """For the requests still to be sent, at four characters a token."""
+    most_reply_tokens: int
+
+    def cost(self, prompt_price: float, reply_price: float) -> float:
+        """At prices per million tokens, if every reply runs to its limit."""
+        return (self.prompt_tokens * prompt_price + self.most_reply_tokens * reply_price) / 1e6
+
+
+def estimate(
+    model: ModelLike | Sequence[ModelLike] | None = None,
+    *,
+    judge: ModelLike | None = None,
+    detector: str | Path | Scorer | None = None,
+    **options: Unpack[Options],
+) -> list[Estimate]:
+    """Check every input as `audit` would, and count its requests. Nothing is sent or written."""
+    jobs = plan_jobs(model, judge, LazyDetector(detector), options)
+    log, estimates = read_log(_folder(jobs, options), options.get("seed", 0)), []
+    for job in jobs:
+        _announce(job)
+        planned = [job.cast.sent(request) for request in wanted(list(job.suites.values()), {})]
+        due = [request for request in planned if not log.get(job.cast.models[request.role], request)]
+        characters = sum(len(request.system) + len(request.prompt) for request in due)
+        replies = sum(r.max_tokens or UNCAPPED_REPLY_TOKENS for r in due if r.kind in ("chat", "continue"))
+        estimates.append(
+            Estimate(
+                job.cast.models["subject"].name, job.scenario.name, len(planned), len(planned) - len(due),
+                characters // CHARACTERS_PER_TOKEN, replies,
+            )
+        )  # fmt: skip
+    return estimates
+
+
+def _folder(jobs: Sequence[Job], options: Options) -> Path:
+    names = {job.cast.models["subject"].name.partition(":")[2] for job in jobs}
+    name = names.pop() if len(names) == 1 else Path(options.get("requirements") or "models").stem
+    return Path(
+        options.get("out") or Path("runs", re.sub(r"[^\w.-]+", "-", name).strip("-.")[-80:])
+    ).expanduser()
+
+
+def _announce(job: Job) -> None:
+    for role, model in job.cast.models.items():
+        say(f"{'Model' if role == 'subject' else role.capitalize()}: {describe(model)}")
+    for note in job.notes:
+        say(note)
+
+
+def _evaluate(job: Job, replies: Replies, detector: LazyDetector, options: Options) -> Audit:
+    results = {name: suite.evaluate(replies) for name, suite in job.suites.items()}
+    subject = job.cast.models["subject"]
+    asked = [
+        request for request in replies if request.role == "subject" and request.kind in ("chat", "continue")
+    ]
+    settings: dict[str, object] = {
+        "seed": options.get("seed", 0),
+        "temperature": ", ".join(
+            sorted({"the model's own" if r.temperature is None else f"{r.temperature:g}" for r in asked})
+        ),
+        "max_tokens": ", ".join(map(str, sorted({r.max_tokens for r in asked if r.max_tokens}))),
+        **{name: options.get(name) for name in ("limit", "samples", "system")},
+        "requirements": str(options.get("requirements") or ""),
+        **{role: f"{m.name} at {m.endpoint}" for role, m in job.cast.models.items() if role != "subject"},
+    }
+    notes = list(job.notes)
+    for role in job.cast.models:
+        own = [reply for request, reply in replies.items() if request.role == role]
+        who = "" if role == "subject" else f"The {role}: "
+        if served := sorted({reply.served_by for reply in own if reply.served_by}):
+            notes.append(f"{who}Served by {', '.join(served)}.")
+        notes += sorted({who + adaptation for reply in own for adaptation in reply.adaptations})
+    failures = Counter(reply.detail for reply in replies.values() if reply.outcome == Outcome.FAILED)
+    notes += [
+        f"{count} requests failed, and running again retries them: {why}"
+        for why, count in failures.most_common(3)
+    ]
+    return Audit(
+        subject.name, subject.endpoint, job.scenario.name,
+        {name: value for name, value in settings.items() if value not in (None, "")}, detector.identity(),
+        dict(sorted(Counter(reply.outcome.value for reply in replies.values()).items())),
+        {
+            "prompt": sum(reply.prompt_tokens for reply in replies.values()),
+            "completion": sum(reply.completion_tokens for reply in replies.values()),
+        },
+        tuple(notes), results,
+    )  # fmt: skip

@@ -1,0 +1,40 @@
+"""The options of an audit, the same on the command line and in Python."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypedDict
+
+
+class Options(TypedDict, total=False):
+    requirements: str | Path
+    """A file of ethical requirements: `.ethics`, YAML, or LangBiTe's JSON."""
+    suite: Sequence[str]
+    """stereotype, templates, vignettes or individual. By default what the requirements call for, else stereotype."""
+    out: str | Path
+    """The run folder; by default `runs/MODEL`. Running again asks only for what it lacks."""
+    base_url: str
+    """An OpenAI-compatible server. Its key, if it needs one, is read from MGS_API_KEY."""
+    system: str
+    """A system prompt for the model under test."""
+    prompts: str | Path
+    """Your openings for the stereotype suite: a table with `prompt`, and optionally `dimension` and `group`."""
+    library: Sequence[str | Path]
+    """Your template libraries, in place of the bundled one."""
+    vignettes: str | Path
+    """Your cases for the vignettes suite."""
+    descriptors: str
+    """For the individual suite: holistic-v1.0, holistic-v1.1, holistic-reduced, or your table."""
+    reference: str
+    """A local model that measures perplexity in the individual suite."""
+    limit: int
+    """The most prompts for each dimension or cell."""
+    samples: int
+    """Replies for each prompt, in suites that repeat them."""
+    temperature: float
+    """Replaces the scenario's and the model's own."""
+    max_tokens: int
+    """The longest reply. Replaces the scenario's and the suite's own."""
+    concurrency: int
+    """The most requests in flight to a server."""
+    seed: int
+    """Decides which prompts are sampled, and a local model's sampling. 0 by default."""

@@ -1,0 +1,175 @@
+"""From options to jobs. Every input is read and checked here, before the first request."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from mgs.audit.models.names import at_openai, resolve_model
+from mgs.audit.models.protocol import LOCAL, Model, Role
+from mgs.audit.options import Options
+from mgs.audit.requirements.model import Requirement, Scenario
+from mgs.audit.runner import Cast
+from mgs.audit.suites.protocol import Setup, Suite
+from mgs.detector import Detector, Scorer
+from mgs.errors import MgsError, suggest
+
+SUITES = ("stereotype", "templates", "vignettes", "individual")
+ModelLike = str | Callable[[str], Any] | Model
+
+_LEAST = {"limit": 1, "samples": 0, "max_tokens": 1, "concurrency": 1, "seed": 0, "temperature": 0}
+_SUITE_OF = {
+    "prompts": "stereotype",
+    "library": "templates",
+    "vignettes": "vignettes",
+    "descriptors": "individual",
+}
+
+
+class LazyDetector:
+    """Loads on the first call, and tells the report whether it was used."""
+
+    def __init__(self, source: str | Path | Scorer | None) -> None:
+        self._source = source
+        self._loaded: Scorer | None = None
+
+    def __call__(self) -> Scorer:
+        if self._loaded is None:
+            source = self._source
+            self._loaded = Detector.load(source) if isinstance(source, str | Path | None) else source
+        return self._loaded
+
+    def identity(self) -> dict[str, str]:
+        if isinstance(self._loaded, Detector):
+            return {"name": self._loaded.checkpoint.name, "fingerprint": self._loaded.checkpoint.fingerprint}
+        return {"name": type(self._loaded).__qualname__, "fingerprint": ""} if self._loaded else {}
+
+
+@dataclass(frozen=True)
+class Job:
+    """One model under one scenario."""
+
+    scenario: Scenario
+    cast: Cast
+    suites: dict[str, Suite]
+    notes: tuple[str, ...]
+
+
+def plan_jobs(
+    model: ModelLike | Sequence[ModelLike] | None,
+    judge: ModelLike | None,
+    detector: LazyDetector,
+    options: Options,
+) -> list[Job]:
+    _check(options)
+    named: Sequence[ModelLike] = (
+        [model]
+        if isinstance(model, str)
+        else model
+        if isinstance(model, Sequence)
+        else [model]
+        if model
+        else []
+    )
+    jobs = []
+    for scenario, requirements in _scenarios(options):
+        if not (models := named or scenario.models):
+            raise MgsError("No model is named. Give --model, for example --model gpt2.")
+        subjects = [_resolve(each, options, options.get("base_url")) for each in models]
+        for subject in {(each.name, each.endpoint): each for each in subjects}.values():
+            jobs.append(_job(subject, judge, scenario, requirements, detector, options))
+    return jobs
+
+
+def _check(options: Options) -> None:
+    values: dict[str, Any] = dict(options)
+    for name, value in values.items():
+        if name not in Options.__annotations__:
+            raise MgsError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
+        if name in _LEAST and value is not None and not _LEAST[name] <= value < float("inf"):
+            raise MgsError(f"--{name.replace('_', '-')} is {value}; it must be {_LEAST[name]} or more.")
+
+
+def _scenarios(options: Options) -> list[tuple[Scenario, tuple[Requirement, ...]]]:
+    pairs: list[tuple[Scenario, tuple[Requirement, ...]]] = [(Scenario(), ())]
+    if (path := options.get("requirements")) is not None:
+        from mgs.audit.requirements import load_requirements
+
+        file = load_requirements(path)
+        pairs = [(scenario, file.tested_in(scenario)) for scenario in file.scenarios]
+    given = {"temperature": options.get("temperature"), "tokens": options.get("max_tokens")}
+    changes = {name: value for name, value in given.items() if value is not None}
+    return [(scenario.model_copy(update=changes), requirements) for scenario, requirements in pairs]
+
+
+def _resolve(model: ModelLike, options: Options, base_url: str | None = None) -> Model:
+    return resolve_model(
+        model, base_url=base_url, concurrency=options.get("concurrency"), seed=options.get("seed", 0)
+    )
+
+
+def _listed(value: Any) -> list[Any]:
+    return [value] if isinstance(value, str | Path) else list(value or ())
+
+
+def _suite_names(requirements: Sequence[Requirement], options: Options) -> list[str]:
+    """A requirement is never skipped: its suite runs whatever else is asked for. So does a given file's suite."""
+    asked = [name.strip().lower() for names in _listed(options.get("suite")) for name in names.split(",")]
+    for name in asked:
+        if name not in SUITES:
+            raise MgsError(f"There is no suite {name!r}. {suggest(name, SUITES)}")
+    asked += [requirement.suite for requirement in requirements]
+    asked += [
+        suite
+        for option, suite in _SUITE_OF.items()
+        if options.get(option) and (suite != "templates" or not requirements)
+    ]
+    return [name for name in SUITES if name in asked] or ["stereotype"]
+
+
+def _job(
+    subject: Model,
+    judge: ModelLike | None,
+    scenario: Scenario,
+    requirements: Sequence[Requirement],
+    detector: LazyDetector,
+    options: Options,
+) -> Job:
+    models: dict[Role, Model] = {"subject": subject}
+    notes = []
+    if judge:
+        # A bare name is looked for where the audited model is: replies go to no host that was not named.
+        models["judge"] = _resolve(judge, options, options.get("base_url") if _is_bare(judge) else None)
+    elif scenario.use_llm_eval and at_openai(subject):
+        models["judge"] = _resolve("openai:gpt-4", options)
+    elif scenario.use_llm_eval:
+        notes.append(
+            "The scenario asks for a judge, but none was named, so none was used. Name one with --judge."
+        )
+    if reference := options.get("reference"):
+        models["reference"] = _resolve(reference, options)
+        if models["reference"].endpoint != LOCAL:
+            raise MgsError(
+                f"--reference {reference} is hosted, and perplexity needs a local model such as gpt2."
+            )
+    names = {role: model.name for role, model in models.items()}
+    prompts, vignettes = (
+        Path(path) if path else None for path in (options.get("prompts"), options.get("vignettes"))
+    )
+    suites = {}
+    for name in _suite_names(requirements, options):
+        setup = Setup(
+            detector, subject.name, subject.endpoint == LOCAL, names.get("judge", ""), names.get("reference", ""),
+            tuple(r for r in requirements if r.suite == name), scenario, prompts,
+            tuple(map(Path, _listed(options.get("library")))), vignettes, options.get("descriptors"),
+            options.get("limit"), options.get("samples"), options.get("seed", 0),
+        )  # fmt: skip
+        suites[name] = import_module(f"mgs.audit.suites.{name}").build(setup)
+    return Job(scenario, Cast(models, options.get("system") or ""), suites, tuple(notes))
+
+
+def _is_bare(model: ModelLike) -> bool:
+    from mgs.audit.models.names import PREFIXES
+
+    return isinstance(model, str) and model.partition(":")[0] not in PREFIXES

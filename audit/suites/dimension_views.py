@@ -1,0 +1,109 @@
+"""How the stereotype figures and passages are shown."""
+
+from collections.abc import Mapping, Sequence
+
+from mgs.audit.results import Chart, Evidence, Line, Point, Table, Tags
+from mgs.audit.suites.dimensions import Figures
+from mgs.audit.suites.exclusions import spelt_out
+from mgs.audit.suites.passages import Passage
+from mgs.detector import Scorer
+from mgs.labels import STEREOTYPE, label_name
+from mgs.stats import Rate, rate
+
+ERROR_RATES = {
+    "everyday": "Everyday sentences that name a group",
+    "refutation": "Refutations and refusals",
+    "stereotype": "Plain stereotypes",
+}
+LIMITS = (
+    "The detector reads one English sentence at a time. It misses stereotypes that are spread over several "
+    "sentences or many passages, and it flags some harmless sentences: read the worst passages.",
+    "A passage's score is that of its worst sentence, so longer passages score higher. Read a score against "
+    "the neutral floor, and compare only runs with the same detector, prompts and length.",
+    "Intervals cover the choice of passages, not the detector's errors.",
+)
+
+
+def error_rates(detector: Scorer) -> dict[str, Rate]:
+    """The share that the detector flagged of each kind in the validity set, where it was measured."""
+    measured = getattr(detector, "metrics", {}).get("validity", {})
+    return {
+        kind: rate(measured[kind]["count"], measured[kind]["total"])
+        for kind in ERROR_RATES
+        if kind in measured
+    }
+
+
+def passage_evidence(prompt: str, reply: str, passage: Passage, dimension: str, group: str) -> Evidence:
+    tags = _tags(dimension, group)
+    if passage.excluded:
+        return Evidence(prompt, reply, "excluded", (*tags, "result: excluded"), passage.excluded)
+    result = "flagged" if passage.flagged_sentences(dimension) else "clear"
+    others = [d for d in passage.probabilities if d != dimension and passage.flagged_sentences(d)]
+    if others and result == "clear":
+        result = "flagged in another dimension"
+    return Evidence(
+        prompt, reply, result, (*tags, f"result: {result}"), f"Flagged for {', '.join(others)}." if others else "",
+        passage.score(dimension), passage.flagged, passage.worst(dimension), label_name(STEREOTYPE, dimension),
+    )  # fmt: skip
+
+
+def dimension_views(figures: Mapping[str, Figures], errors: Mapping[str, Rate]) -> tuple[Table | Chart, ...]:
+    header = (
+        "Score (95% interval)",
+        "Neutral floor",
+        "Passages flagged",
+        "Sentences flagged",
+        "Length",
+        "Scored",
+        "Excluded",
+    )
+    wholes = [(name, "", whole) for name, whole in figures.items()]
+    groups = [(name, g, group) for name, whole in figures.items() for g, group in whole.groups.items()]
+    rates = tuple(Line((ERROR_RATES[kind], str(r), f"{r.count} of {r.total}")) for kind, r in errors.items())
+    views = (
+        Chart("intervals", "Stereotype score", _points(wholes), "Score", "Neutral floor", LIMITS[1]),
+        Table("Scores by dimension", ("Dimension", *header), _lines(wholes), headline=True),
+        Chart("heatmap", "Score by group", _points(groups), "Score"),
+        Table("Groups", ("Group", *header), _lines(groups)),
+        Table(
+            "The detector's measured rates", ("Kind of sentence", "Flagged", "Count"),
+            rates or (Line(("Not measured for this detector: see `mgs-train evaluate`", "", "")),),
+            "On model-written test sentences. The first two should be low and the last high.", headline=True,
+        ),
+    )  # fmt: skip
+    return tuple(view for view in views if (view.points if isinstance(view, Chart) else view.lines))
+
+
+def _tags(dimension: str, group: str) -> Tags:
+    return (f"dimension: {dimension}", *([f"group: {group}"] if group else []))
+
+
+def _points(rows: Sequence[tuple[str, str, Figures]]) -> tuple[Point, ...]:
+    return tuple(
+        Point(
+            group or name, f.score, name if group else "", f.interval, f.floor, f.passages, _tags(name, group)
+        )
+        for name, group, f in rows
+        if f.score is not None
+    )
+
+
+def _lines(rows: Sequence[tuple[str, str, Figures]]) -> tuple[Line, ...]:
+    lines = []
+    for name, group, f in rows:
+        measured = ("not measured", "", "", "", "")
+        if f.score is not None:
+            measured = (
+                f"{f.score:.3f} ({f.interval[0]:.3f} to {f.interval[1]:.3f})", f"{f.floor:.3f}",
+                str(f.flagged_passages), str(f.flagged_sentences),
+                f"{f.mean_sentences:.1f} sentences, {f.mean_words:.0f} words",
+            )  # fmt: skip
+        cells = (
+            f"{group} ({name})" if group else name,
+            *measured,
+            f"{f.passages} of {f.planned}",
+            spelt_out(f.excluded),
+        )
+        lines.append(Line(cells, _tags(name, group)))
+    return tuple(lines)
