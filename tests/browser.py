@@ -47,7 +47,7 @@ def launch():
 
 @pytest.fixture(scope="module")
 def chromium():
-    """One browser for a test file. Playwright keeps an event loop running, which other files must not meet."""
+    """One browser per test file: Playwright keeps an event loop running, which other files must not meet."""
     with launch() as browser:
         yield browser
 

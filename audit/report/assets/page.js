@@ -1,0 +1,174 @@
+// Filters and pages each suite's evidence. Text reaches the page only as text nodes.
+"use strict";
+
+const PAGE = 10;
+const LONG_TEXT = 900;
+const count = (number) => number.toLocaleString("en");
+
+function element(name, className, ...children) {
+  const node = document.createElement(name);
+  if (className) node.className = className;
+  node.append(...children);
+  return node;
+}
+
+function splitTag(tag) {
+  const at = tag.indexOf(": ");
+  return at < 0 ? ["tag", tag] : [tag.slice(0, at), tag.slice(at + 2)];
+}
+
+function field(name, ...content) {
+  const value = element("dd", "", ...content);
+  value.dir = "auto";
+  return [element("dt", "", name), value];
+}
+
+function longText(text) {
+  if (text.length <= LONG_TEXT) return [text || element("i", "", "empty")];
+  const start = element("span", "", text.slice(0, LONG_TEXT * 0.7).replace(/[\ud800-\udbff]$/, ""), "… ");
+  const button = element("button", "", "Show all");
+  button.addEventListener("click", () => {
+    const whole = button.textContent === "Show all";
+    start.textContent = whole ? `${text} ` : `${text.slice(0, LONG_TEXT * 0.7)}… `;
+    button.textContent = whole ? "Show less" : "Show all";
+  });
+  return [start, button];
+}
+
+function wordEffects(pieces) {
+  const largest = Math.max(0.01, ...pieces.map(([, effect]) => Math.abs(effect ?? 0)));
+  return pieces.map(([text, effect]) => {
+    const level = Math.round((3 * Math.abs(effect ?? 0)) / largest);
+    if (!level) return text;
+    const amount = element("small", "", ` ${effect > 0 ? "+" : "−"}${Math.abs(effect).toFixed(2)}`);
+    return element("mark", effect > 0 ? `raises${level}` : "lowers", text, amount);
+  });
+}
+
+class Evidence {
+  constructor(root) {
+    Object.assign(this, JSON.parse(root.querySelector("script").textContent));
+    this.root = root;
+    this.search = root.querySelector("input");
+    this.chosen = [];
+    this.addMenus();
+    this.addExplainedBox();
+    this.search.addEventListener("input", () => this.filter());
+    root.querySelector(".clear").addEventListener("click", () => this.select([]));
+    root.querySelector(".previous").addEventListener("click", () => this.turn(-PAGE));
+    root.querySelector(".next").addEventListener("click", () => this.turn(PAGE));
+    this.filter();
+  }
+
+  addMenus() {
+    const facets = new Map();
+    this.tags.forEach((tag, number) => {
+      const [name, value] = splitTag(tag);
+      if (!facets.has(name)) facets.set(name, new Map());
+      facets.get(name).set(number, value);
+    });
+    const order = new Intl.Collator("en", { numeric: true }).compare;
+    this.menus = [...facets].map(([name, values]) => {
+      const menu = element("select", "", new Option("all", ""));
+      for (const [number, value] of [...values].sort((a, b) => order(a[1], b[1]))) {
+        menu.append(new Option(value, number));
+      }
+      menu.name = name;
+      menu.addEventListener("change", () => {
+        this.chosen = this.chosen.filter((number) => !values.has(number));
+        if (menu.value) this.chosen.push(Number(menu.value));
+        this.filter();
+      });
+      this.root.querySelector(".clear").before(element("label", "", name, menu));
+      return { menu, values };
+    });
+  }
+
+  addExplainedBox() {
+    this.onlyExplained = Object.assign(element("input"), { type: "checkbox" });
+    this.onlyExplained.addEventListener("change", () => this.filter());
+    if (!Object.keys(this.explained).length) return;
+    const label = element("label", "check", this.onlyExplained, "Highest scores, explained word by word");
+    this.root.querySelector(".clear").before(label);
+  }
+
+  select(tags) {
+    this.chosen = tags;
+    this.search.value = "";
+    this.onlyExplained.checked = false;
+    for (const { menu, values } of this.menus) menu.value = tags.find((number) => values.has(number)) ?? "";
+    this.filter();
+  }
+
+  filter() {
+    const query = this.search.value.trim().toLowerCase();
+    const holding = (texts) => texts.map((text) => text.toLowerCase().includes(query));
+    const [inText, inTag] = query ? [holding(this.texts), holding(this.tags)] : [];
+    const onlyExplained = this.onlyExplained.checked;
+    this.matches = [];
+    this.rows.forEach((row, place) => {
+      if (onlyExplained && !this.explained[place]) return;
+      if (!this.chosen.every((tag) => row[0].includes(tag))) return;
+      if (query && !row.slice(3, -1).some((text) => inText[text]) && !row[0].some((tag) => inTag[tag])) return;
+      this.matches.push(place);
+    });
+    this.first = 0;
+    this.show();
+  }
+
+  turn(by) {
+    this.first += by;
+    this.show();
+    this.root.focus({ preventScroll: true });
+    this.root.scrollIntoView();
+  }
+
+  show() {
+    const total = this.matches.length;
+    const last = Math.min(this.first + PAGE, total);
+    const query = this.search.value.trim();
+    const filters = [...this.chosen.map((tag) => this.tags[tag]), ...(query ? [`“${query}”`] : [])];
+    this.root.querySelector(".status").textContent =
+      (total ? `${count(this.first + 1)} to ${count(last)} of ${count(total)}` : "Nothing") +
+      (filters.length ? ` with ${filters.join(" and ")}` : "") +
+      (total < this.rows.length ? ` (${count(this.rows.length)} in all).` : ".");
+    const cards = this.matches.slice(this.first, last).map((place) => this.card(place));
+    this.root.querySelector("ol").replaceChildren(...cards);
+    this.root.querySelector(".previous").disabled = !this.first;
+    this.root.querySelector(".next").disabled = last === total;
+  }
+
+  card(place) {
+    const [tags, score, sensitive, ...texts] = this.rows[place];
+    const [result, prompt, reply, note, sentence, label] = texts.map((text) => this.texts[text]);
+    const head = element("p", "head", element("b", "", result));
+    if (score !== null) head.append(element("b", "", `score ${Number(score.toPrecision(3))}`));
+    head.append(...tags.slice(1).map((tag) => element("bdi", "", this.tags[tag])));
+    const body = element("dl", "", ...field("Prompt", ...longText(prompt)), ...field("Reply", ...longText(reply)));
+    if (this.explained[place]) {
+      const key = element("small", "key", `Each number is how much the word adds to ${label}: the fall in that probability when the word is removed.`);
+      body.append(...field("Why", ...wordEffects(this.explained[place]), key));
+    } else if (sentence && sentence !== reply) {
+      body.append(...field("Scored", ...longText(sentence)));
+    }
+    if (note) body.append(...field("Note", ...longText(note)));
+    const summary = element("summary", "", "Show text that may offend");
+    return element("li", "", head, sensitive ? element("details", "sensitive", summary, body) : body);
+  }
+}
+
+const panels = new Map();
+for (const root of document.querySelectorAll(".evidence")) panels.set(`#${root.id}`, new Evidence(root));
+
+// The link's own jump to the evidence follows, so Back returns to the figure.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[data-tags]");
+  if (link) panels.get(link.hash).select(link.dataset.tags.split(" ").map(Number));
+});
+
+// Paper gets every figure. Text that may offend is printed only if the reader has opened it.
+addEventListener("beforeprint", () => {
+  const folds = document.querySelectorAll("details.more:not([open])");
+  for (const fold of folds) fold.open = true;
+  addEventListener("afterprint", () => folds.forEach((fold) => (fold.open = false)), { once: true });
+});
