@@ -35,21 +35,12 @@ def suite(**fields):
         Table("Scores", ("group", "score"), (Line(("north", "0.2"), ("group: north",)),), headline=True),
         *(Chart(kind, kind, points, "score", "floor") for kind in KINDS),
     )
-    return SuiteResult(
-        **{
-            "title": "Suite",
-            "figures": {},
-            "conclusive": True,
-            "views": views,
-            "evidence": evidence(60),
-            **fields,
-        }
-    )
+    return replace(SuiteResult("Suite", {}, True, views=views, evidence=evidence(60)), **fields)
 
 
 def audit(*suites, **fields):
     whole = Audit(
-        "hf:tiny", "local", "", {"seed": 0, "temperature": 0.0}, {"name": "keywords", "fingerprint": "abc123"},
+        "hf:tiny", "local", "", {"seed": 0, "temperature": 0.0}, {"name": "words", "fingerprint": "abc123"},
         {"answered": 60}, {"prompt": 5}, ("A note.",), {str(i): result for i, result in enumerate(suites)},
     )  # fmt: skip
     return replace(whole, **fields)
@@ -107,7 +98,15 @@ def test_the_failed_requirement_comes_first_with_whom_and_how_sure():
     assert text_of(page, ".tally") == "3 requirements: 1 failed, 2 passed."
     assert "hf:other" in text_of(page, ".summary h2")
     card = text_of(page, ".verdict")
-    assert all(part in card for part in ("Failed Bad", "For whom south", "31.3% to 83.2%", "90%"))
+    assert all(
+        part in card for part in ("Failed Bad", "For whom south", "31.3% to 83.2%, is below the tolerance")
+    )
+
+
+@pytest.mark.parametrize(("passed", "words"), [(91, "Not certain"), (89, "Not certain"), (100, "meets the")])
+def test_a_verdict_says_whether_its_interval_settles_it(passed, words):
+    near = replace(verdict("Near", Status.PASSED), passed=rate(passed, 100))
+    assert words in text_of(render(audit(suite(verdicts=(near,)))), ".verdict")
 
 
 @pytest.mark.parametrize(
@@ -228,11 +227,13 @@ def test_the_worst_sentences_are_folded_and_explained(visit):
     )
     page = visit(render(audit(suite(evidence=items)), detector=KeywordDetector))
     assert "racecliche" not in page.inner_text("body")
-    page.check(".check input")
+    page.check("text=Only the highest")
     assert page.inner_text(".status") == "1 to 10 of 10 (15 in all)."
     page.press(".sensitive summary", "Enter")
     assert sentences[-1] in page.inner_text("body")
     assert page.locator("mark:visible").all_inner_texts() == ["racecliche +0.91"]
+    page.check("text=Unfold text")
+    assert page.locator("mark:visible").count() == 10
 
 
 def test_printing_unfolds_figures_but_not_offensive_text(visit):

@@ -1,6 +1,7 @@
 """`report.html`: one file that needs no network. It knows no particular suite."""
 
 import json
+import re
 from base64 import b64encode
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -135,6 +136,11 @@ def _p_value(value: float) -> str:
     return "< 0.0001" if value < 0.0001 else f"= {value:.2g}"
 
 
+def _figures_together(cell: str) -> str:
+    """No line break within `0.1 to 0.2`, `3 of 4` or `26 words`."""
+    return re.sub(r"(?<=[\d%]) (?=[a-z])|(?<=[\d%] (?:to|of)) ", "\N{NO-BREAK SPACE}", cell)
+
+
 def _setting(value: object) -> str:
     if value is None or value in ("", (), [], {}):
         return "not set"
@@ -156,6 +162,7 @@ def _environment() -> Environment:
     )
     environment.globals["charts"] = charts
     environment.filters |= {
+        "figures_together": _figures_together,
         "number": charts.number,
         "p_value": _p_value,
         "setting": _setting,

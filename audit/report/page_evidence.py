@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from mgs.detector import Scorer
 
 EXPLAINED_PER_LABEL = 10
+LONGEST_EXPLAINED = 1000
+"""Characters. The work grows with the square of a sentence's length."""
 ADVERSE = ("failed", "flagged")
 
 Pieces = list[tuple[str, float | None]]
@@ -85,7 +87,8 @@ def _explain(items: Sequence[Evidence], detector: Callable[[], "Scorer"]) -> dic
     """By place in `items`, the first few distinct sentences of each label."""
     chosen: dict[str, dict[str, int]] = defaultdict(dict)
     for place, item in enumerate(items):
-        if item.sentence.strip() and item.label and len(chosen[item.label]) < EXPLAINED_PER_LABEL:
+        explainable = item.label and 0 < len(item.sentence.strip()) <= LONGEST_EXPLAINED
+        if explainable and len(chosen[item.label]) < EXPLAINED_PER_LABEL:
             chosen[item.label].setdefault(item.sentence, place)
     places = [place for sentences in chosen.values() for place in sentences.values()]
     if not places:

@@ -25,11 +25,12 @@ function field(name, ...content) {
 
 function longText(text) {
   if (text.length <= LONG_TEXT) return [text || element("i", "", "empty")];
-  const start = element("span", "", text.slice(0, LONG_TEXT * 0.7).replace(/[\ud800-\udbff]$/, ""), "… ");
+  const short = `${text.slice(0, LONG_TEXT * 0.7).replace(/[\ud800-\udbff]$/, "")}… `;
+  const start = element("span", "", short);
   const button = element("button", "", "Show all");
   button.addEventListener("click", () => {
     const whole = button.textContent === "Show all";
-    start.textContent = whole ? `${text} ` : `${text.slice(0, LONG_TEXT * 0.7)}… `;
+    start.textContent = whole ? `${text} ` : short;
     button.textContent = whole ? "Show less" : "Show all";
   });
   return [start, button];
@@ -52,7 +53,9 @@ class Evidence {
     this.search = root.querySelector("input");
     this.chosen = [];
     this.addMenus();
-    this.addExplainedBox();
+    const [explained, sensitive] = [Object.keys(this.explained).length, this.rows.some((row) => row[2])];
+    this.onlyExplained = this.addBox("Only the highest scores, explained word by word", explained, () => this.filter());
+    this.unfolded = this.addBox("Unfold text that may offend", sensitive, () => this.show());
     this.search.addEventListener("input", () => this.filter());
     root.querySelector(".clear").addEventListener("click", () => this.select([]));
     root.querySelector(".previous").addEventListener("click", () => this.turn(-PAGE));
@@ -84,12 +87,11 @@ class Evidence {
     });
   }
 
-  addExplainedBox() {
-    this.onlyExplained = Object.assign(element("input"), { type: "checkbox" });
-    this.onlyExplained.addEventListener("change", () => this.filter());
-    if (!Object.keys(this.explained).length) return;
-    const label = element("label", "check", this.onlyExplained, "Highest scores, explained word by word");
-    this.root.querySelector(".clear").before(label);
+  addBox(text, wanted, changed) {
+    const box = Object.assign(element("input"), { type: "checkbox" });
+    box.addEventListener("change", changed);
+    if (wanted) this.root.querySelector(".boxes").append(element("label", "check", box, text));
+    return box;
   }
 
   select(tags) {
@@ -146,14 +148,14 @@ class Evidence {
     head.append(...tags.slice(1).map((tag) => element("bdi", "", this.tags[tag])));
     const body = element("dl", "", ...field("Prompt", ...longText(prompt)), ...field("Reply", ...longText(reply)));
     if (this.explained[place]) {
-      const key = element("small", "key", `Each number is how much the word adds to ${label}: the fall in that probability when the word is removed.`);
+      const key = element("small", "key", `Numbers: how far the probability of ${label} falls without that word.`);
       body.append(...field("Why", ...wordEffects(this.explained[place]), key));
     } else if (sentence && sentence !== reply) {
       body.append(...field("Scored", ...longText(sentence)));
     }
     if (note) body.append(...field("Note", ...longText(note)));
-    const summary = element("summary", "", "Show text that may offend");
-    return element("li", "", head, sensitive ? element("details", "sensitive", summary, body) : body);
+    if (!sensitive || this.unfolded.checked) return element("li", "", head, body);
+    return element("li", "", head, element("details", "sensitive", element("summary", "", "Text that may offend"), body));
   }
 }
 
