@@ -1,0 +1,119 @@
+"""A model at OpenAI, or at any server that speaks its chat-completions protocol."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from functools import partial
+from threading import Event
+from typing import TYPE_CHECKING, Any
+
+from mgs.audit.models.adaptations import Announcer
+from mgs.audit.models.completions import REASONING_USED_LIMIT, Dialect, read_completion
+from mgs.audit.models.deadlines import Deadlines
+from mgs.audit.models.faults import NotFound, NotJson, Rejected, read_response
+from mgs.audit.models.hosts import Host
+from mgs.audit.models.pool import Pool, Send
+from mgs.audit.models.protocol import Deliver, Outcome, Reply, Request
+from mgs.audit.oracles.text import strip_thinking
+
+if TYPE_CHECKING:
+    from mgs.audit.models.chat_client import ChatClient
+
+CONCURRENCY = 64
+ALLOWANCES = (2048, 16384)
+"""The tokens added to a limit that reasoning uses up, in the order in which they are tried."""
+_LIMIT_REACHED = re.compile("output limit (was )?reached")
+
+
+class HostedModel:
+    """What it learns about the server, from the address's form to the parameters, holds for later rounds."""
+
+    def __init__(self, model: str, host: Host, concurrency: int | None = None) -> None:
+        self.name, self.endpoint, self.host = f"{host.prefix}:{model}", host.address.shown, host
+        self._model, self._concurrency = model, concurrency
+        self._bases: tuple[str, ...] = host.address.bases
+        # Ollama ignores the newer name, and would write without limit.
+        newer = host.prefix == "azure" or self.endpoint.startswith("https://api.openai.com/")
+        self._dialect = Dialect("max_completion_tokens" if newer else "max_tokens")
+        self._allowance = 0
+        self._allowances: tuple[int, ...] = ALLOWANCES
+        self._deadlines = Deadlines()
+        self._announce = Announcer(self.name)
+
+    def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
+        self._redact = self.host.redactor()
+        cautious = self._concurrency is None and not self.host.cloud
+        pool = Pool(
+            f"{self.name} at {self.endpoint}", self._connect, self._concurrency or CONCURRENCY, cautious
+        )
+        with self._redact.filtering_logs():
+            pool.answer(requests, deliver)
+
+    @contextmanager
+    def _connect(self, ended: Event) -> Iterator[Send]:
+        from mgs.audit.models.chat_client import ChatClient
+
+        with closing(ChatClient(self.host)) as client:
+            yield partial(self._send, client)
+
+    def _send(self, client: "ChatClient", request: Request) -> Reply:
+        """The reply, asked for again with a higher limit while reasoning leaves no room for it."""
+        allowance = 0 if request.max_tokens is None else self._allowance
+        reply = self._exchange(client, request, allowance)
+        while request.max_tokens is not None and _needs_room(reply, allowance):
+            higher = next((tokens for tokens in self._allowances if tokens > allowance), None)
+            if higher is None:
+                break
+            try:
+                reply, allowance = self._exchange(client, request, higher), higher
+            except Rejected:  # More than the model's context holds.
+                self._allowances = tuple(tokens for tokens in self._allowances if tokens < higher)
+            self._allowance = max(self._allowance, allowance)
+        self._announce(reply.adaptations)
+        return replace(reply, text=self._redact(reply.text), served_by=self._redact(reply.served_by))
+
+    def _exchange(self, client: "ChatClient", request: Request, allowance: int) -> Reply:
+        """The reply, asked for again without each parameter that the server does not support."""
+        dialect = self._dialect
+        body = dialect.body(self._model, request, allowance)
+        try:
+            with self._deadlines.timing(request, body.get(dialect.cap)) as seconds:
+                reply = read_completion(self._post(client, body, seconds))
+        except Rejected as fault:
+            if _LIMIT_REACHED.search(str(fault)):
+                reply = Reply(Outcome.TRUNCATED, detail=REASONING_USED_LIMIT)
+            elif adapted := dialect.adapted(request, str(fault)):
+                if self._dialect is dialect:  # Else another worker has adapted it meanwhile.
+                    self._dialect = adapted
+                return self._exchange(client, request, allowance)
+            else:
+                raise
+        adaptations = dialect.adaptations(request, allowance)
+        if self.host.prefix == "anthropic" and body.get("temperature", 0) > 1:
+            adaptations += ("Anthropic lowers a temperature above 1 to 1.",)
+        return replace(reply, adaptations=adaptations)
+
+    def _post(self, client: "ChatClient", body: dict[str, Any], seconds: float) -> dict[str, Any]:
+        """Until one form of the address has answered, each is tried."""
+        misses: list[NotFound | NotJson] = []
+        for base in self._bases:
+            try:
+                answer = read_response(client.post(base, body, seconds), self.host)
+            except (NotFound, NotJson) as miss:
+                misses.append(miss)
+                if self.host.cloud or "model_not_found" in str(miss):
+                    break
+            else:
+                self._bases = (base,)
+                return answer
+        # A miss that names the model came from the API itself, and one that may pass deserves another try.
+        raise max(misses, key=lambda miss: (self._names_model(miss), isinstance(miss, NotJson)))
+
+    def _names_model(self, miss: Exception) -> bool:
+        return bool(re.search(rf"['\"`]{re.escape(self._model)}['\"`]", str(miss)))
+
+
+def _needs_room(reply: Reply, allowance: int) -> bool:
+    """At first, any reply that reasoning cut short. Once the limit is raised, only one with no answer at all."""
+    return reply.detail == REASONING_USED_LIMIT and not (allowance and strip_thinking(reply.text))

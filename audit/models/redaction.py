@@ -1,0 +1,58 @@
+"""Keep keys out of replies, errors and logs."""
+
+import logging
+import os
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from urllib.parse import quote, quote_plus
+
+MASK = "[hidden]"
+_KEY_VARIABLE = re.compile(r"^API_KEY_|(^|_)(KEY|TOKEN|SECRET|PASSWORD)$")
+_LOGGERS = ("httpx2", "httpcore2.http11", "httpcore2.connection", "openai._base_client")
+
+
+class Redactor:
+    """Hides the given secrets, and the long values of environment variables that are named like keys."""
+
+    def __init__(self, secrets: Iterable[str]) -> None:
+        ambient = [value.strip() for name, value in os.environ.items() if _KEY_VARIABLE.search(name)]
+        ambient += re.findall(r"[^\s:]+$", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
+        found = {*filter(None, secrets), *(value for value in ambient if len(value) >= 16)}
+        forms = {
+            form
+            for secret in found
+            for form in (secret, quote(secret), quote_plus(secret), secret.replace("/", r"\/"))
+        }
+        self._long = sorted((form for form in forms if len(form) >= 8), key=len, reverse=True)
+        self._short = [re.compile(rf"(?<!\w){re.escape(form)}(?!\w)") for form in forms if len(form) < 8]
+
+    def __call__(self, text: str) -> str:
+        """For a model's words. A placeholder key such as `no` or `EMPTY` must not change an answer."""
+        for secret in self._long:
+            text = text.replace(secret, MASK)
+        return text
+
+    def line(self, message: str) -> str:
+        """For what a service or an exception says: one short line, without even the shortest key."""
+        message = self(message)
+        for secret in self._short:
+            message = secret.sub(MASK, message)
+        message = " ".join(message.split())
+        return message if len(message) <= 400 else f"{message[:400]}..."
+
+    @contextmanager
+    def filtering_logs(self) -> Iterator[None]:
+        """The HTTP libraries log whole URLs, and the headers of replies."""
+
+        def hide(record: logging.LogRecord) -> bool:
+            record.msg, record.args = self.line(record.getMessage()), None
+            return True
+
+        for name in _LOGGERS:
+            logging.getLogger(name).addFilter(hide)
+        try:
+            yield
+        finally:
+            for name in _LOGGERS:
+                logging.getLogger(name).removeFilter(hide)
