@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from random import Random
 
 from mgs.dataset import Row, digest, hold_out, mgs_rows, split_rows
-from mgs.labels import DIMENSIONS, dimension_of, labels_for
+from mgs.errors import MgsError, suggest
+from mgs.labels import DIMENSIONS, UNRELATED, dimension_of, labels_for
 from mgs.train import added
+from mgs.train.labelled import read_labelled, split_labelled
 from mgs.train.leaks import without_leaks
 from mgs.train.recipe import Recipe
 from mgs.train.validity import validity_rows
@@ -29,19 +31,30 @@ class TrainingData:
 
 
 def training_data(recipe: Recipe) -> TrainingData:
-    splits = split_rows(mgs_rows(recipe.dimensions), recipe.split, recipe.seed)
+    own = read_labelled(recipe.tables, recipe.dimensions)
+    rows = mgs_rows(recipe.dimensions) if recipe.mgs else []
+    if not rows and not own:
+        raise MgsError("The recipe has no rows to train on. Check `dimensions`, or name a file under `tables`.")
+    splits = split_rows(rows, recipe.split if rows else "grouped", recipe.seed)
     train = [row for row in splits["train"] if recipe.counterparts or not row.counterpart]
-    validation, test = splits["validation"], splits["test"]
+    own_train, own_validation, own_test = split_labelled(own, recipe.seed, {row.label for row in train})
+    present = dict.fromkeys(dimension_of(row.label) for row in (*rows, *own) if row.label != UNRELATED)
+    if recipe.mgs and (absent := [name for name in recipe.dimensions if name not in present]):
+        raise MgsError(f"No row has the recipe's dimension {absent[0]!r}. {suggest(absent[0], present)}")
+    labels = labels_for(sorted(present, key=[*DIMENSIONS, *recipe.dimensions, *present].index))
+    if len({row.label for row in (*train, *own_train)}) < 2:
+        raise MgsError("Every row has the same label. Add rows labelled unrelated, and rows with stereotypes.")
+
+    test = [*splits["test"], *own_test]
     held_out = [row.text for row in (*test, *validity_rows())]
-    more, more_validation = _added_rows(recipe, train)
-    more = [row for row in more if dimension_of(row.label) in ("", *recipe.dimensions)]
-    more_validation = [row for row in more_validation if dimension_of(row.label) in ("", *recipe.dimensions)]
-    validation = [*validation, *without_leaks(more_validation, held_out)]
+    more, more_validation = ([row for row in part if row.label in labels] for part in _added_rows(recipe, train))
+    validation = [*splits["validation"], *own_validation, *without_leaks(more_validation, held_out)]
     if recipe.teachers:
         more += added.transfer_rows([*train, *more, *more], Random(recipe.seed), recipe.transfer_rows)
+    train = without_leaks(train, [row.text for row in own_test])
+    train += without_leaks(own_train, [row.text for row in splits["test"]])
     train += without_leaks(more, [*held_out, *(row.text for row in validation)])
-    dimensions = sorted(recipe.dimensions, key=[*DIMENSIONS, *recipe.dimensions].index)
-    return TrainingData(labels_for(dimensions), train, validation, test)
+    return TrainingData(labels, train, validation, test)
 
 
 def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Row]]:

@@ -18,6 +18,8 @@ from mgs.train.loop import fit, row_order
 from mgs.train.packing import Classifier
 from mgs.train.recipe import Recipe
 
+LEAST_CALIBRATION_ROWS = 50
+
 
 def load_base(recipe: Recipe, kind: Any, labels: Sequence[str]) -> tuple[Any, Any]:
     """The recipe's encoder with a new head of the given auto class, and its tokenizer."""
@@ -58,7 +60,8 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
     filler = {"input_ids": tokenizer("")["input_ids"], "target": torch.zeros(len(data.labels))}
     fit(classifier, examples, filler, classifier.collate, recipe, out / "checkpoints")
     if PartialState().is_main_process:
-        _calibrate(classifier.cpu().eval(), encode(data.validation), _one_hot(data.validation, data.labels))
+        if len(data.validation) >= LEAST_CALIBRATION_ROWS:
+            _calibrate(classifier.cpu().eval(), encode(data.validation), _one_hot(data.validation, data.labels))
         tokenizer.backend_tokenizer.no_truncation()
         model.save_pretrained(out)
         tokenizer.save_pretrained(out)
