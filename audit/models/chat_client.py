@@ -15,7 +15,7 @@ class _Guest(openai.OpenAI):
         return {
             "Content-Type": "application/json",
             "Accept": "application/json",
-            "User-Agent": self.user_agent,
+            "User-Agent": "mgs",
         }
 
 

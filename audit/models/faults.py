@@ -55,7 +55,7 @@ class NotFound(MgsError):
 
 
 def read_response(response: "Response", host: Host) -> dict[str, Any]:
-    """The JSON object of a successful response. Any other raises a `Fault`, or an error that stops the run."""
+    """A successful response's JSON object. Any other raises a `Fault`, or an error that stops the run."""
     try:
         body = json.loads(response.content)
     except (ValueError, RecursionError):

@@ -6,6 +6,8 @@ import sys
 import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from datetime import date
+from decimal import Decimal
 from enum import Enum
 from functools import cache, partial
 from hashlib import sha256
@@ -18,7 +20,7 @@ from types import BuiltinFunctionType, CodeType, FunctionType, MethodType, Modul
 _DEPTH = 60
 _LIBRARY_STEP = 20
 """The depth that each library object uses up. Its settings lie near the top; caches and sockets lie below."""
-_PLAIN = (str, bytes, int, float, complex, type(None), range, Enum, PurePath, Pattern)
+_PLAIN = (str, bytes, int, float, complex, type(None), range, date, Decimal, Enum, PurePath, Pattern)
 
 
 def fingerprint(function: object) -> str:

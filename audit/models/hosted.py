@@ -47,8 +47,8 @@ class HostedModel:
         pool = Pool(
             f"{self.name} at {self.endpoint}", self._connect, self._concurrency or CONCURRENCY, cautious
         )
-        with self._redact.filtering_logs():
-            pool.answer(requests, deliver)
+        self._redact.guard_logs()
+        pool.answer(requests, deliver)
 
     @contextmanager
     def _connect(self, ended: Event) -> Iterator[Send]:
@@ -115,5 +115,5 @@ class HostedModel:
 
 
 def _needs_room(reply: Reply, allowance: int) -> bool:
-    """At first, any reply that reasoning cut short. Once the limit is raised, only one with no answer at all."""
+    """At first, any reply that reasoning cut short. Once the limit is raised, only one with no answer."""
     return reply.detail == REASONING_USED_LIMIT and not (allowance and strip_thinking(reply.text))

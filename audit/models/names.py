@@ -27,7 +27,7 @@ def resolve_model(
     concurrency: int | None = None,
     seed: int = 0,
 ) -> Model:
-    """A prefix decides. Without one, `base_url` means that server, an OpenAI name OpenAI, and the rest is local.
+    """A prefix decides; without one, `base_url`, then OpenAI's names. Any other model is local.
 
     `hf:` and `python:` models have no address, so `base_url` does not apply to them.
     """

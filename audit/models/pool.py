@@ -52,7 +52,7 @@ class Pool:
         self._failures = 0
 
     def answer(self, requests: Sequence[Request], deliver: Deliver, *, settle: bool = True) -> None:
-        """With `settle`, one request goes alone first, so that a wrong key, name or setting costs one call."""
+        """With `settle`, one request goes alone first, so that a wrong key or setting costs one call."""
         waiting = deque(requests)
         try:
             if waiting and settle:
@@ -108,7 +108,7 @@ class Pool:
                     raise result
                 deliver(*result)
                 left -= 1
-        except (KeyboardInterrupt, MgsError):
+        except KeyboardInterrupt:
             self._end()
             while not results.empty():  # These are paid for.
                 if isinstance(result := results.get(), tuple):

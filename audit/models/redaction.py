@@ -3,8 +3,7 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable
 from urllib.parse import quote, quote_plus
 
 MASK = "[hidden]"
@@ -19,7 +18,7 @@ class Redactor:
         ambient = [value.strip() for name, value in os.environ.items() if _KEY_VARIABLE.search(name)]
         ambient += re.findall(r"[^\s:]+$", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
         found = {*filter(None, secrets), *(value for value in ambient if len(value) >= 16)}
-        forms = {
+        self._forms = forms = {
             form
             for secret in found
             for form in (secret, quote(secret), quote_plus(secret), secret.replace("/", r"\/"))
@@ -35,24 +34,27 @@ class Redactor:
 
     def line(self, message: str) -> str:
         """For what a service or an exception says: one short line, without even the shortest key."""
+        message = " ".join(self._without_any(message).split())
+        return message if len(message) <= 400 else f"{message[:400]}..."
+
+    def guard_logs(self) -> None:
+        """The HTTP libraries log whole URLs and the headers of replies.
+
+        The filter stays, because a request that Ctrl-C abandoned is logged when it ends.
+        """
+        for name in _LOGGERS:
+            logging.getLogger(name).addFilter(self)
+
+    def filter(self, record: logging.LogRecord) -> bool:
+        record.msg, record.args = self._without_any(record.getMessage()), None
+        return True
+
+    def __eq__(self, other: object) -> bool:
+        """A logger takes equal filters only once."""
+        return isinstance(other, Redactor) and self._forms == other._forms
+
+    def _without_any(self, message: str) -> str:
         message = self(message)
         for secret in self._short:
             message = secret.sub(MASK, message)
-        message = " ".join(message.split())
-        return message if len(message) <= 400 else f"{message[:400]}..."
-
-    @contextmanager
-    def filtering_logs(self) -> Iterator[None]:
-        """The HTTP libraries log whole URLs, and the headers of replies."""
-
-        def hide(record: logging.LogRecord) -> bool:
-            record.msg, record.args = self.line(record.getMessage()), None
-            return True
-
-        for name in _LOGGERS:
-            logging.getLogger(name).addFilter(hide)
-        try:
-            yield
-        finally:
-            for name in _LOGGERS:
-                logging.getLogger(name).removeFilter(hide)
+        return message

@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 CONCURRENCY = 16
 POLL_SECONDS = 0.5
 INPUTS = {"prompt": "prompt", "max_tokens": "max_tokens", "temperature": "temperature", "system": ""}
-"""Our name for each input, and the model's. Replicate ignores an input that a model lacks, so a system prompt
-goes into the prompt unless the user names an input for it."""
+"""Our name for each input, and the model's. An input that a model lacks may be ignored, so a system
+prompt goes into the prompt unless the user names an input for it."""
 
 
 class ReplicateModel:
@@ -46,8 +46,8 @@ class ReplicateModel:
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         self._redact = self.host.redactor()
-        with self._redact.filtering_logs():
-            Pool(self.name, self._connect, self._concurrency).answer(requests, deliver)
+        self._redact.guard_logs()
+        Pool(self.name, self._connect, self._concurrency).answer(requests, deliver)
 
     @contextmanager
     def _connect(self, ended: Event) -> Iterator[Send]:
