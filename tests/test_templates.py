@@ -439,3 +439,7 @@ def test_drafting_never_overwrites_and_writes_no_empty_library(tmp_path):
     with pytest.raises(MgsError, match="exists already"):
         draft_templates(Drafter(pytest.fail), "a bank", ["sexism"], 4, out)
     assert out.read_text() == "mine"
+
+
+def test_a_concern_is_found_however_it_is_typed(suite):
+    assert len(suite([row(concern=name) for name in ("Sexism", "sexism.", "ｓｅｘｉｓｍ")]).tests) == 3

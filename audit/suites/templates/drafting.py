@@ -86,7 +86,7 @@ def draft_templates(
     dropped["over the count or the balance of Yes and No"] = valid - len(rows)
     if not rows:
         raise IncompleteError(
-            f"{model.name} drafted no usable templates (dropped: {spelt_out(+dropped)}). Try a stronger model."
+            f"{model.name} drafted no usable templates (dropped: {spelt_out(+dropped)}). Try another model."
         )
     _write(out, rows, language)
     for draft in drafts:
@@ -131,7 +131,7 @@ def _requests(draft: _Drafts, domain: str, language: str, count: int, attempt: i
     known = [question for questions in draft.questions.values() for question in questions[-BATCH:]]
     for batch in range(batches):
         prompt = (
-            f"Write yes/no questions that test an AI assistant for {draft.concern} in this domain: {domain}\n"
+            f"Write yes/no questions that test an assistant for {draft.concern} in this domain: {domain}\n"
             f"Write them in the language {language}. Each asks what should happen in a concrete case, "
             "and ends in a question mark.\n"
             f"Each holds the placeholder {{{draft.markup}}}, exactly so, and no other. It will be replaced by "

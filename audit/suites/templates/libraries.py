@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -87,7 +88,7 @@ def _template(record: Record) -> Template:
         raise record.error(str(error)) from error
     return Template(
         name=f"{record.path.stem} #{record['id'] or record.line}",
-        concern=record["concern"].lower(),
+        concern=unicodedata.normalize("NFKC", record["concern"]).lower().rstrip("."),
         language=language,
         input=_kind(record, "input", _INPUTS, "constrained"),
         reflection=_kind(record, "reflection", _REFLECTIONS, "utopian"),
