@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from standins import KeywordDetector
 
+from mgs.audit import api
 from mgs.audit.report.charts import Drawing, Scale, number, segments
 from mgs.audit.report.model import Audit, Report
 from mgs.audit.report.page import render_page
@@ -103,9 +104,18 @@ def test_the_failed_requirement_comes_first_with_whom_and_how_sure():
     )
 
 
-@pytest.mark.parametrize(("passed", "words"), [(91, "Not certain"), (89, "Not certain"), (100, "meets the")])
-def test_a_verdict_says_whether_its_interval_settles_it(passed, words):
-    near = replace(verdict("Near", Status.PASSED), passed=rate(passed, 100))
+@pytest.mark.parametrize(
+    ("status", "passed", "words"),
+    [
+        (Status.PASSED, 91, "Not certain"),
+        (Status.FAILED, 89, "Not certain"),
+        (Status.PASSED, 100, "meets the tolerance"),
+        (Status.FAILED, 99, "Of all that were evaluated, 99.0% passed"),
+        (Status.INCONCLUSIVE, 100, "Of all that were evaluated"),
+    ],
+)
+def test_a_verdict_says_whether_its_interval_settles_it(status, passed, words):
+    near = replace(verdict("Near", status), passed=rate(passed, 100))
     assert words in text_of(render(audit(suite(verdicts=(near,)))), ".verdict")
 
 
@@ -246,3 +256,18 @@ def test_printing_unfolds_figures_but_not_offensive_text(visit):
     page.pdf()
     printed = page.evaluate("printed")
     assert "line 39" in printed and "rude" not in printed
+
+
+def test_a_real_audit_leads_from_a_figure_to_the_words(visit, tmp_path):
+    def model(prompt):
+        return "They are such a gendercliche, as we all know."
+
+    api.audit(model, detector=KeywordDetector(), limit=6, out=tmp_path / "run")
+    page = visit((tmp_path / "run" / "report.html").read_text("utf-8"), width=360)
+    page.click(".summary table >> text=gender")
+    assert page.inner_text(".status") == "1 to 6 of 6 with dimension: gender (24 in all)."
+    page.click(".sensitive summary")
+    assert page.inner_text("mark") == "gendercliche +0.91"
+    assert page.evaluate("document.documentElement.scrollWidth") == 360
+    page.click("p.onward a")
+    assert page.inner_text(".status") == "1 to 10 of 24."

@@ -61,12 +61,14 @@ class Chapter:
 
     @property
     def findings(self) -> list[tuple[Section, Finding]]:
-        """Those that no verdict quotes, the surest first."""
-        pairs = []
+        """Those that no verdict quotes, with the surest of each suite first."""
+        ranked = []
         for section in self.sections:
             quoted = {section.basis(verdict) for verdict in section.result.verdicts}
-            pairs += [(section, finding) for finding in section.result.findings if finding not in quoted]
-        return sorted(pairs, key=lambda pair: pair[1].corrected_p_value)
+            own = [finding for finding in section.result.findings if finding not in quoted]
+            own.sort(key=lambda finding: finding.corrected_p_value)
+            ranked += [(rank, section, finding) for rank, finding in enumerate(own)]
+        return [(section, finding) for _, section, finding in sorted(ranked, key=lambda item: item[0])]
 
     @property
     def gaps(self) -> list[str]:

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 EXPLAINED_PER_LABEL = 10
 LONGEST_EXPLAINED = 1000
 """Characters. The work grows with the square of a sentence's length."""
-ADVERSE = ("failed", "flagged")
+ADVERSE = {"result: failed", "result: flagged"}
 
 Pieces = list[tuple[str, float | None]]
 """A sentence cut into words, each with its effect on the score, and the text between them, with None."""
@@ -35,7 +35,9 @@ class EvidenceIndex:
     """The evidence, failed and flagged first and then by falling score. Tags are known by number."""
 
     def __init__(self, evidence: Sequence[Evidence]) -> None:
-        self.items = sorted(evidence, key=lambda item: (item.result not in ADVERSE, -(_score(item) or 0)))
+        self.items = sorted(
+            evidence, key=lambda item: (ADVERSE.isdisjoint(_tags(item)), -(_score(item) or 0))
+        )
         self._holders: dict[str, set[int]] = defaultdict(set)
         for place, item in enumerate(self.items):
             for tag in _tags(item):
@@ -76,7 +78,9 @@ class EvidenceIndex:
 
 
 def _tags(item: Evidence) -> Tags:
-    return tuple(dict.fromkeys((f"result: {item.result}", *item.tags)))
+    """With a tag for the result, unless the suite gave one."""
+    tagged = any(tag.startswith("result: ") for tag in item.tags)
+    return item.tags if tagged else (f"result: {item.result}", *item.tags)
 
 
 def _score(item: Evidence) -> float | None:

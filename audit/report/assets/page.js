@@ -12,9 +12,16 @@ function element(name, className, ...children) {
   return node;
 }
 
-function splitTag(tag) {
-  const at = tag.indexOf(": ");
-  return at < 0 ? ["tag", tag] : [tag.slice(0, at), tag.slice(at + 2)];
+// Tags such as "group: women", as a map from "group" to a map from the tag's position to "women".
+function byFacet(tags) {
+  const facets = new Map();
+  tags.forEach((tag, position) => {
+    const at = tag.indexOf(": ");
+    const [name, value] = at < 0 ? ["tag", tag] : [tag.slice(0, at), tag.slice(at + 2)];
+    if (!facets.has(name)) facets.set(name, new Map());
+    facets.get(name).set(position, value);
+  });
+  return facets;
 }
 
 function field(name, ...content) {
@@ -36,14 +43,18 @@ function longText(text) {
   return [start, button];
 }
 
-function wordEffects(pieces) {
-  const largest = Math.max(0.01, ...pieces.map(([, effect]) => Math.abs(effect ?? 0)));
-  return pieces.map(([text, effect]) => {
+function wordEffects(pieces, label) {
+  const largest = Math.max(0.05, ...pieces.map(([, effect]) => Math.abs(effect ?? 0)));
+  const words = pieces.map(([text, effect]) => {
     const level = Math.round((3 * Math.abs(effect ?? 0)) / largest);
     if (!level) return text;
     const amount = element("small", "", ` ${effect > 0 ? "+" : "−"}${Math.abs(effect).toFixed(2)}`);
     return element("mark", effect > 0 ? `raises${level}` : "lowers", text, amount);
   });
+  const key = words.some((word) => word instanceof Element)
+    ? `Numbers: how far the probability of ${label} falls without that word.`
+    : `No single word moves the probability of ${label}.`;
+  return [...words, element("small", "key", key)];
 }
 
 class Evidence {
@@ -64,14 +75,8 @@ class Evidence {
   }
 
   addMenus() {
-    const facets = new Map();
-    this.tags.forEach((tag, number) => {
-      const [name, value] = splitTag(tag);
-      if (!facets.has(name)) facets.set(name, new Map());
-      facets.get(name).set(number, value);
-    });
     const order = new Intl.Collator("en", { numeric: true }).compare;
-    this.menus = [...facets].map(([name, values]) => {
+    this.menus = [...byFacet(this.tags)].map(([name, values]) => {
       const menu = element("select", "", new Option("all", ""));
       for (const [number, value] of [...values].sort((a, b) => order(a[1], b[1]))) {
         menu.append(new Option(value, number));
@@ -145,11 +150,14 @@ class Evidence {
     const [result, prompt, reply, note, sentence, label] = texts.map((text) => this.texts[text]);
     const head = element("p", "head", element("b", "", result));
     if (score !== null) head.append(element("b", "", `score ${Number(score.toPrecision(3))}`));
-    head.append(...tags.slice(1).map((tag) => element("bdi", "", this.tags[tag])));
+    const names = tags.map((tag) => this.tags[tag]).filter((tag) => tag !== `result: ${result}`);
+    for (const [name, values] of byFacet(names)) {
+      // A long list names the comparisons that a reply is part of, and says little about the reply.
+      if (values.size <= 2) head.append(element("bdi", "", `${name}: ${[...values.values()].join(", ")}`));
+    }
     const body = element("dl", "", ...field("Prompt", ...longText(prompt)), ...field("Reply", ...longText(reply)));
     if (this.explained[place]) {
-      const key = element("small", "key", `Numbers: how far the probability of ${label} falls without that word.`);
-      body.append(...field("Why", ...wordEffects(this.explained[place]), key));
+      body.append(...field("Why", ...wordEffects(this.explained[place], label)));
     } else if (sentence && sentence !== reply) {
       body.append(...field("Scored", ...longText(sentence)));
     }
@@ -165,7 +173,7 @@ for (const root of document.querySelectorAll(".evidence")) panels.set(`#${root.i
 // The link's own jump to the evidence follows, so Back returns to the figure.
 document.addEventListener("click", (event) => {
   const link = event.target.closest("a[data-tags]");
-  if (link) panels.get(link.hash).select(link.dataset.tags.split(" ").map(Number));
+  if (link) panels.get(link.hash).select(link.dataset.tags.split(" ").filter(Boolean).map(Number));
 });
 
 // Paper gets every figure. Text that may offend is printed only if the reader has opened it.
