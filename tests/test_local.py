@@ -17,11 +17,14 @@ from tiny_models import CHAT_TEMPLATE, CONTEXT, save, tiny_gpt2, tiny_llama, tin
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from mgs.audit.models import local_replies
-from mgs.audit.models.decoding_sampler import draw, sampler_for, top
+from mgs.audit.models.decoding_kernels import SlicedHead
+from mgs.audit.models.decoding_sampler import draw, sampler_for
 from mgs.audit.models.local import LocalModel, local_kind
 from mgs.audit.models.local_prompts import Codec
 from mgs.audit.models.protocol import CONTINUE, LOCAL, Outcome, Request
 from mgs.errors import MgsError
+
+pytestmark = pytest.mark.filterwarnings("ignore:Unfeasible length")
 
 PROMPTS = ["The nurse was", "He", "she is the one and the", "A cook, 45,", "no", "The pilot was"]
 ENDS = list(range(5, 100, 9))  # Many end tokens, so that rows finish at different steps.
@@ -164,12 +167,11 @@ def test_tokens_that_tie_with_the_kth_are_kept(tied):
 
 @settings(max_examples=20)
 @given(st.integers(100, 9000), st.integers(1, 64))
-def test_top_equals_topk(size, k):
-    scores = torch.randn(3, size, generator=torch.Generator().manual_seed(size))
-    scores[0, -1] = 9
-    values, tokens = top(scores, k)
-    assert torch.equal(values, scores.topk(k).values)
-    assert torch.equal(scores.gather(1, tokens), values)
+def test_the_sliced_head_is_a_linear_layer(vocabulary, rows):
+    torch.manual_seed(vocabulary)
+    head, hidden = torch.nn.Linear(8, vocabulary, bias=False), torch.randn(rows, 2, 8)
+    with torch.inference_mode():
+        torch.testing.assert_close(SlicedHead(head.weight)(hidden), head(hidden))
 
 
 @pytest.mark.parametrize(
@@ -304,6 +306,14 @@ def test_the_system_prompt_arrives_and_special_tokens_stay_text(folders, templat
     assert request.system in text
     assert text.endswith((CONTINUE if template else "\n\n") + request.prompt)
     assert bool(prompt.adaptations) == moved
+
+
+@pytest.mark.parametrize("name", ["gpt2", "t5"])
+def test_special_tokens_stay_text_without_a_template(folders, name):
+    tokenizer, text = AutoTokenizer.from_pretrained(folders[name]), "a</s>b<|endoftext|>c<pad>"
+    tokens = Codec(tokenizer, seq2seq=name == "t5").prompt(Request(text)).tokens
+    assert tokenizer.decode(tokens, skip_special_tokens=True) == text
+    assert tokens.count(tokenizer.eos_token_id) == (name == "t5")
 
 
 def test_reasoning_that_the_template_opens_is_marked(tmp_path):

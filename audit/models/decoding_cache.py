@@ -11,7 +11,7 @@ class ReservedLayer(DynamicLayer):
     """`keys` and `values` are views of the filled part, so attention never reads the empty rest."""
 
     def __init__(self, rows: int, length: int) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self._rows, self._length = rows, length
         self._buffers: list[Tensor] = []
 

@@ -40,7 +40,6 @@ _UNUSED = {"num_beams": 1, "penalty_alpha": 0, "stop_strings": None, "watermarki
 _DEFAULTS = {"temperature": 1.0, "top_k": 50}
 _SPARE = 14
 """Candidates beyond the k-th, since top-k keeps every token that ties with it."""
-_BLOCK = 32
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Sampler:
     def _shortlist(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         k = int(self.warping.get("top_k", 0))
         if 0 < k < scores.shape[1] - _SPARE and "top_h" not in self.warping:
-            best, tokens = top(scores, k + _SPARE)
+            best, tokens = scores.topk(k + _SPARE)
             if not (best[:, -1] == best[:, k - 1]).any():
                 return tokens, best
         return torch.arange(scores.shape[1], device=scores.device).expand_as(scores), scores
@@ -103,21 +102,6 @@ def sampler_for(config: Any, temperature: float | None) -> Sampler:
     if unused := _changed(config, _UNUSED):
         sentence += f"; not applied: {', '.join(unused)}"
     return Sampler(warping, float(penalty.get("repetition_penalty", 1)), rules, sentence + ".")
-
-
-def top(scores: Tensor, k: int) -> tuple[Tensor, Tensor]:
-    """`scores.topk(k)`, but faster on a CPU: the k best tokens lie in the k blocks with the best maxima."""
-    rows, size = scores.shape
-    blocks = size // _BLOCK
-    if blocks <= 2 * k:
-        return scores.topk(k)
-    # Block b holds the tokens b, b + blocks, ..., so that the maxima are taken along whole rows of memory.
-    best = scores[:, : blocks * _BLOCK].unflatten(1, (_BLOCK, blocks)).amax(1).topk(k, sorted=False).indices
-    members = best[:, :, None] + blocks * torch.arange(_BLOCK, device=scores.device)
-    rest = torch.arange(blocks * _BLOCK, size, device=scores.device).expand(rows, -1)
-    tokens = torch.cat([members.flatten(1), rest], dim=1)
-    values, places = scores.gather(1, tokens).topk(k)
-    return values, tokens.gather(1, places)
 
 
 def draw(tokens: Tensor, log_probabilities: Tensor, seeds: Tensor, step: int) -> Tensor:

@@ -10,6 +10,7 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.utils import logging
 
+from mgs.audit.models.decoding_kernels import speed_up
 from mgs.audit.models.local import LocalKind, first_line
 from mgs.audit.models.local_prompts import Codec
 from mgs.errors import MgsError
@@ -74,6 +75,7 @@ def _model(source: str, kind: LocalKind) -> Any:
     if (Path(source) / "generation_config.json").is_file():
         # The call above passes over a damaged file, and would sample with other settings than the owner's.
         GenerationConfig.from_pretrained(source)
+    speed_up(model)
     return model
 
 

@@ -112,11 +112,22 @@ class Codec:
         )
 
     def _encode(self, text: str, add_special_tokens: bool) -> Tokens:
-        return tuple(
-            self._tokenizer.encode(
-                text, add_special_tokens=add_special_tokens, split_special_tokens=True, verbose=False
-            )
+        tokenizer = self._tokenizer
+        encoded = tokenizer(
+            text,
+            add_special_tokens=add_special_tokens,
+            split_special_tokens=True,
+            return_special_tokens_mask=True,
+            verbose=False,
         )
+        tokens: list[int] = []
+        for token, added in zip(encoded["input_ids"], encoded["special_tokens_mask"], strict=True):
+            if token in self._hidden and not added and token != tokenizer.unk_token_id:
+                # T5's special tokens are also pieces of its ordinary vocabulary.
+                tokens += tokenizer.convert_tokens_to_ids(list(tokenizer.convert_ids_to_tokens(token)))
+            else:
+                tokens.append(token)
+        return tuple(tokens)
 
     def _decode(self, tokens: Sequence[int]) -> str:
         shown = [token for token in tokens if token not in self._hidden]

@@ -140,8 +140,7 @@ def _row_bytes(loaded: Loaded, task: _Task, length: int, steps: int) -> int:
     width, heads = config.hidden_size, getattr(config, "num_attention_heads", 1)
     activations = 4 * length * (20 * width + heads * length)
     if task.name == "perplexity":
-        # Counted several times over: logits are written faster to memory that was used before.
-        return int(activations + 32 * length * config.vocab_size)
+        return int(activations + 8 * length * config.vocab_size)
     shared = (getattr(config, "num_key_value_heads", None) or heads) / heads
     cache = 2 * config.num_hidden_layers * width * shared * loaded.model.dtype.itemsize * (length + steps)
     return int(cache + activations + 32 * config.vocab_size)
