@@ -21,6 +21,7 @@ _DEPTH = 60
 _LIBRARY_STEP = 20
 """The depth that each library object uses up. Its settings lie near the top; caches and sockets lie below."""
 _PLAIN = (str, bytes, int, float, complex, type(None), range, date, Decimal, Enum, PurePath, Pattern)
+_STRUCTURES = (list, tuple, set, frozenset, dict, type, partial, FunctionType, MethodType, CodeType)
 
 
 def fingerprint(function: object) -> str:
@@ -54,11 +55,8 @@ class _Walk:
 
 
 def _step(value: object) -> int:
-    structure = list | tuple | set | frozenset | dict | type | partial
-    code = FunctionType | MethodType | CodeType
-    return (
-        _LIBRARY_STEP if not isinstance(value, structure | code) and _installed(type(value).__module__) else 1
-    )
+    followed = isinstance(value, _STRUCTURES) or not _installed(type(value).__module__)
+    return 1 if followed else _LIBRARY_STEP
 
 
 def _parts(value: object) -> Iterator[object]:

@@ -41,7 +41,7 @@ class ReplicateModel:
         self._inputs, self._concurrency = INPUTS | renamed, concurrency or CONCURRENCY
         self._seconds = chosen_timeout() or LONGEST
         self._running: dict[Request, tuple[str, float]] = {}
-        """Each prediction's route and deadline, so that a failed poll does not pay for a second prediction."""
+        """Each prediction's route and deadline, so that a failed poll does not pay for a second one."""
         self._announce = Announcer(self.name)
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
