@@ -92,13 +92,14 @@ def test_an_error_from_deliver_ends_the_work(make):
     def deliver(request, reply):
         got.append(reply)
         if len(got) == 3:
+            time.sleep(0.5)
             raise MgsError("disk full")
 
-    model = make(lambda prompt: asked.append(prompt) or time.sleep(0.01) or "No.")
+    model = make(lambda prompt: asked.append(prompt) or "No.")
     with pytest.raises(MgsError, match="disk full"):
         model.answer([Request(str(i)) for i in range(500)], deliver)
     time.sleep(0.1)
-    assert len(got) == 3 and len(asked) < 50
+    assert len(got) == 3 and len(asked) <= 3 + 2 * 64
 
 
 def test_ctrl_c_does_not_wait_for_replies(make):

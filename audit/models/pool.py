@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
-from threading import Event, Lock, Thread
+from threading import Event, Lock, Semaphore, Thread
 
 from tenacity import (
     RetryCallState,
@@ -85,10 +85,16 @@ class Pool:
 
     def _work_in_threads(self, waiting: deque[Request], deliver: Deliver) -> None:
         results: SimpleQueue[tuple[Request, Reply] | BaseException] = SimpleQueue()
+        # Workers must not run far ahead of the log: what waits here is lost in a crash.
+        room = Semaphore(self._concurrency)
+
+        def hand_over(request: Request, reply: Reply) -> None:
+            results.put((request, reply))
+            room.acquire()
 
         def work() -> None:
             try:
-                self._work(waiting, lambda request, reply: results.put((request, reply)))
+                self._work(waiting, hand_over)
             except Stopped:
                 pass
             except BaseException as error:
@@ -107,6 +113,7 @@ class Pool:
                 if isinstance(result, BaseException):
                     raise result
                 deliver(*result)
+                room.release()
                 left -= 1
         except KeyboardInterrupt:
             self._end()
@@ -114,6 +121,9 @@ class Pool:
                 if isinstance(result := results.get(), tuple):
                     deliver(*result)
             raise
+        finally:
+            self._end()
+            room.release(2 * self._concurrency)
 
     def _try(self, send: Send, request: Request, attempts: int, seconds: float) -> Reply | Fault:
         def attempt() -> Reply:
