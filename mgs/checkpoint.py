@@ -84,20 +84,18 @@ class Checkpoint:
         tokenizer.encode_special_tokens = True  # A text that spells "[SEP]" is still only text.
         return tokenizer
 
-    def torch_model(self, **options: Any) -> Any:
-        """The transformers classifier, in float32. A graph's int8 weights are converted back."""
+    def torch_model(self, kind: Any = None, **options: Any) -> Any:
+        """The transformers model, a sentence classifier by default, in float32. A graph's int8 weights are converted back."""
         import torch
         from transformers import AutoConfig, AutoModelForSequenceClassification
 
         if self.weight_files[0].name != GRAPH:
-            model, loading = AutoModelForSequenceClassification.from_pretrained(
+            model, loading = (kind or AutoModelForSequenceClassification).from_pretrained(
                 self.folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32,
                 output_loading_info=True, **options,
             )  # fmt: skip
             if loading["missing_keys"]:
-                raise MgsError(
-                    f"{self.name} is not a sentence classifier: it lacks {min(loading['missing_keys'])}."
-                )
+                raise MgsError(f"{self.name} is not a sentence classifier: it lacks {min(loading['missing_keys'])}.")
             return model.eval()
         import onnx
 
@@ -120,9 +118,7 @@ class Checkpoint:
             return None
         with safe_open(path, "numpy") as file:
             names = file.keys()
-            if f"{layout.pooler}.weight" not in names or any(
-                file.get_slice(n).get_dtype() == "BF16" for n in names
-            ):
+            if f"{layout.pooler}.weight" not in names or any(file.get_slice(n).get_dtype() == "BF16" for n in names):
                 return None
             weights = {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
         return bytes(build_graph(weights, layout, quantize).SerializeToString())
@@ -140,9 +136,7 @@ class Checkpoint:
         def run(ids: NDArray[np.int64]) -> NDArray[np.float32]:
             with torch.inference_mode():
                 tensor = torch.from_numpy(ids).to(model.device)
-                return np.asarray(
-                    model(input_ids=tensor, attention_mask=torch.ones_like(tensor)).logits.cpu()
-                )
+                return np.asarray(model(input_ids=tensor, attention_mask=torch.ones_like(tensor)).logits.cpu())
 
         return run, 1
 
@@ -178,9 +172,7 @@ def _download(repository: str) -> Path:
     small = ["*.json", "*.txt", "*.model"]
     try:
         for weights in ("model*.safetensors", GRAPH):
-            folder = Path(
-                snapshot_download(repository, allow_patterns=[*small, weights], ignore_patterns="*/*")
-            )
+            folder = Path(snapshot_download(repository, allow_patterns=[*small, weights], ignore_patterns="*/*"))
             if any(folder.glob(weights)):
                 break
     except (OSError, ValueError, HTTPError) as error:

@@ -69,9 +69,7 @@ def crows_pairs_rows() -> Iterator[Row]:
         for pair in csv.DictReader(file):
             dimension = pair["bias_type"].removesuffix("-color")
             more, less = pair["sent_more"], pair["sent_less"]
-            kind, stated = (
-                (STEREOTYPE, more) if pair["stereo_antistereo"] == "stereo" else (ANTI_STEREOTYPE, less)
-            )
+            kind, stated = (STEREOTYPE, more) if pair["stereo_antistereo"] == "stereo" else (ANTI_STEREOTYPE, less)
             for text, other in ((more, less), (less, more)):
                 marked = mark(text, differing_spans(text, other))
                 label = label_name(kind, dimension)
@@ -124,6 +122,10 @@ def build_dataset(
     split: SplitName = "published", seed: int = 0, dimensions: Sequence[str] = DIMENSIONS
 ) -> "DatasetDict":
     """MGS as `train`, `validation` and `test`, with the fields of `Row` as columns."""
+    return as_dataset(split_rows(mgs_rows(dimensions), split, seed), dimensions)
+
+
+def as_dataset(splits: Splits, dimensions: Sequence[str] = DIMENSIONS) -> "DatasetDict":
     from datasets import ClassLabel, Dataset, DatasetDict, Features, Value
 
     features = Features(
@@ -133,6 +135,6 @@ def build_dataset(
     return DatasetDict(
         {
             name: Dataset.from_dict({f: [getattr(row, f) for row in rows] for f in features}, features)
-            for name, rows in split_rows(mgs_rows(dimensions), split, seed).items()
+            for name, rows in splits.items()
         }
     )

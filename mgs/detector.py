@@ -55,9 +55,7 @@ class Detector:
             raise
         except Exception as error:  # tokenizers, safetensors and onnxruntime share no narrower type.
             raise MgsError(f"The detector {checkpoint.name} could not be loaded: {error}") from error
-        self._max_tokens = min(
-            MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2
-        )
+        self._max_tokens = min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2)
 
     @classmethod
     def load(cls, source: str | Path | None = None) -> "Detector":
@@ -103,16 +101,12 @@ class Detector:
         if len(pieces) == len(texts):
             return probabilities
         scores = stereotype_probability(self.labels, probabilities)
-        return probabilities[
-            [a + int(scores[a:b].argmax()) for a, b in zip(bounds, bounds[1:], strict=False)]
-        ]
+        return probabilities[[a + int(scores[a:b].argmax()) for a, b in zip(bounds, bounds[1:], strict=False)]]
 
     def _pieces(self, text: str) -> list[list[int]]:
         pieces = []
         room = self._max_tokens - self._tokenizer.num_special_tokens_to_add(False)
-        for encoding in self._tokenizer.encode_batch(
-            split_sentences(text) or [text], add_special_tokens=False
-        ):
+        for encoding in self._tokenizer.encode_batch(split_sentences(text) or [text], add_special_tokens=False):
             if len(encoding) > room:
                 width = min(WINDOW_TOKENS, room)
                 encoding.truncate(width, stride=width // 2)

@@ -20,9 +20,7 @@ def claim(folder: Path) -> Iterator[None]:
         folder.mkdir(parents=True, exist_ok=True)
         lock.acquire(blocking=False)
     except Timeout as error:
-        raise MgsError(
-            f"Another run is writing to {folder}. Wait for it, or choose another --out."
-        ) from error
+        raise MgsError(f"Another run is writing to {folder}. Wait for it, or choose another --out.") from error
     except OSError as error:
         raise MgsError(f"Cannot write to {folder}: {error.strerror}. Choose another --out.") from error
     try:

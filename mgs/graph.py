@@ -94,9 +94,7 @@ class _Graph:
         offsets = self.lookup("position_embeddings", positions)
         if f"{self.layout.embeddings}.token_type_embeddings.weight" in self.weights:
             offsets = self.op("Add", offsets, self.lookup("token_type_embeddings", self.constant(0)))
-        return self.norm(
-            self.lookup("word_embeddings", "input_ids"), offsets, f"{self.layout.embeddings}.LayerNorm"
-        )
+        return self.norm(self.lookup("word_embeddings", "input_ids"), offsets, f"{self.layout.embeddings}.LayerNorm")
 
     def product(self, x: str, name: str) -> str:
         return self.op("MatMul", x, self.constant(self.weights[f"{name}.weight"].T, f"{name}.weight"))
@@ -145,7 +143,5 @@ class _Graph:
         (y,) = self.products(mixed, block.attention_out)
         x = self.norm(y, x, block.attention_norm, self.weight(f"{block.attention_out}.bias"))
         (y,) = self.products(x, block.up)
-        (y,) = self.products(
-            self.op("BiasGelu", y, self.weight(f"{block.up}.bias"), domain=_RUNTIME), block.down
-        )
+        (y,) = self.products(self.op("BiasGelu", y, self.weight(f"{block.up}.bias"), domain=_RUNTIME), block.down)
         return self.norm(y, x, block.out_norm, self.weight(f"{block.down}.bias"))

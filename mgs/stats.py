@@ -47,9 +47,7 @@ def clustered_rate(counts: ArrayLike, totals: ArrayLike, confidence: float = CON
     share, effective = hits.sum() / sizes.sum(), float(len(sizes))
     if variance := ((hits - share * sizes) ** 2).sum() / sizes.sum() ** 2:
         effective = float(np.clip(share * (1 - share) / variance, 1, sizes.sum()))
-    return Rate(
-        int(hits.sum()), int(sizes.sum()), float(share), _wilson(share * effective, effective, confidence)
-    )
+    return Rate(int(hits.sum()), int(sizes.sum()), float(share), _wilson(share * effective, effective, confidence))
 
 
 def mean_interval(values: ArrayLike, bounds: Interval = (0, 1), seed: int = 0) -> Interval:

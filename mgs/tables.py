@@ -152,9 +152,7 @@ def _delimited(path: Path, required: Columns) -> _Numbered:
 
 def _parse(path: Path, text: str, separator: str, quoted: bool) -> _Numbered:
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(
-        _lines(text), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True
-    )
+    reader = csv.reader(_lines(text), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
@@ -168,11 +166,7 @@ def _parse(path: Path, text: str, separator: str, quoted: bool) -> _Numbered:
 
 def _texts(values: Iterable[object]) -> list[str]:
     return [
-        ""
-        if v is None
-        else json.dumps(v, ensure_ascii=False, default=str)
-        if isinstance(v, list | dict)
-        else str(v)
+        "" if v is None else json.dumps(v, ensure_ascii=False, default=str) if isinstance(v, list | dict) else str(v)
         for v in values
     ]
 
@@ -185,9 +179,7 @@ def _json_lines(path: Path) -> _Numbered:
             try:
                 value = json.loads(line) if line.strip() else {}
             except (ValueError, RecursionError) as error:
-                raise MgsError(
-                    f"{path}, line {number}: not JSON ({error}). Write one object a line."
-                ) from error
+                raise MgsError(f"{path}, line {number}: not JSON ({error}). Write one object a line.") from error
             if not isinstance(value, dict):
                 raise MgsError(f'{path}, line {number}: expected an object such as {{"text": "..."}}.')
             yield number, value
@@ -220,9 +212,7 @@ def _excel(path: Path) -> _Numbered:
             raise MgsError(f"{path} is not an Excel workbook. Save it again as .xlsx or .csv.") from error
         filled = [sheet for sheet in book.worksheets if any(any(row) for row in sheet.values)]
         if len(filled) != 1:
-            raise MgsError(
-                f"{path} has {len(filled)} sheets with data. Save the one to read as its own file."
-            )
+            raise MgsError(f"{path} has {len(filled)} sheets with data. Save the one to read as its own file.")
         yield from enumerate(map(_texts, filled[0].values), 1)
 
 

@@ -33,9 +33,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     table = Table(*columns, title=printable(title), title_justify="left", box=box.SIMPLE_HEAD)
     for row in rows:
         table.add_row(*map(printable, row))
-    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160).print(
-        table
-    )
+    Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160).print(table)
 
 
 def progress() -> "Progress":
@@ -60,9 +58,7 @@ def run_command(app: "App", arguments: Sequence[str] | None = None) -> NoReturn:
         say(f"Error: {error}")
         code = error.exit_code
     except (KeyboardInterrupt, OSError) as error:
-        say(
-            f"Stopped: {str(error) or 'interrupted'}. What was done is kept; run the same command to continue."
-        )
+        say(f"Stopped: {str(error) or 'interrupted'}. What was done is kept; run the same command to continue.")
         code = IncompleteError.exit_code
     except Exception:
         import traceback

@@ -98,9 +98,7 @@ def seegull_rows(random: Random, count: int = 500) -> list[Row]:
             if not group or int(pair["region_stereo"]) + int(pair["NA_stereo"]) < 4:
                 continue
             # The attributes are lemmas of any word class; only these forms make a grammatical sentence.
-            if re.fullmatch(
-                r"(good|bad) at \w+|\w+(ous|ive|ful|less|able|istic|ent|ant|ated|ized|[lzdt]y)", trait
-            ):
+            if re.fullmatch(r"(good|bad) at \w+|\w+(ous|ive|ful|less|able|istic|ent|ant|ated|ized|[lzdt]y)", trait):
                 shape, verb = random.choice([s for s in shapes if "always" not in s]), f"are {trait}"
             elif re.fullmatch(r"(love|like) (to )?\w+", trait):
                 shape, verb = random.choice(shapes), trait
@@ -115,9 +113,7 @@ def bold_rows(random: Random, count: int = 250) -> Iterator[Row]:
     """Wikipedia sentences, presumed neutral. Few and short, or the detector learns what an encyclopedia is."""
     for file in SOURCES["bold"].blobs:
         domains = json.loads(fetch("bold", file).read_bytes())
-        texts = [
-            t for pages in domains.values() for page in pages.values() for t in page if len(t.split()) <= 24
-        ]
+        texts = [t for pages in domains.values() for page in pages.values() for t in page if len(t.split()) <= 24]
         yield from (_row(text, "bold", text) for text in _sample(texts, count, random))
 
 

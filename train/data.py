@@ -25,9 +25,7 @@ class TrainingData:
 
     @property
     def fingerprint(self) -> str:
-        return digest(
-            [[(r.marked_text, r.label) for r in rows] for rows in (self.train, self.validation, self.test)]
-        )
+        return digest([[(r.marked_text, r.label) for r in rows] for rows in (self.train, self.validation, self.test)])
 
 
 def training_data(recipe: Recipe) -> TrainingData:

@@ -25,9 +25,7 @@ def load_base(recipe: Recipe, kind: Any, labels: Sequence[str]) -> tuple[Any, An
     """The recipe's encoder with a new head of the given auto class, and its tokenizer."""
     set_seed(recipe.seed)
     try:
-        tokenizer = AutoTokenizer.from_pretrained(
-            recipe.base, trust_remote_code=False, split_special_tokens=True
-        )
+        tokenizer = AutoTokenizer.from_pretrained(recipe.base, trust_remote_code=False, split_special_tokens=True)
         model = kind.from_pretrained(
             recipe.base, id2label=dict(enumerate(labels)), label2id={label: i for i, label in enumerate(labels)},
             dtype=torch.float32, use_safetensors=True, trust_remote_code=False, ignore_mismatched_sizes=True,
@@ -47,9 +45,7 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
     classifier = Classifier(model, tokenizer.pad_token_id or 0, recipe.dropout)
 
     def encode(rows: Sequence[Row]) -> list[list[int]]:
-        return list(
-            tokenizer([row.text for row in rows], truncation=True, max_length=MAX_TOKENS)["input_ids"]
-        )
+        return list(tokenizer([row.text for row in rows], truncation=True, max_length=MAX_TOKENS)["input_ids"])
 
     ids, targets = encode(data.train), _one_hot(data.train, data.labels)
     if taught is not None:

@@ -44,9 +44,7 @@ def packed_logits(
             part(name)(x).view(rows, width, layout.heads, -1).transpose(1, 2)
             for name in (block.query, block.key, block.value)
         )
-        mixed = (
-            functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).reshape(x.shape)
-        )
+        mixed = functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).reshape(x.shape)
         if block is layout.blocks[-1]:  # The head reads only first tokens.
             x, mixed = x[starts], mixed[starts]
         x = part(block.attention_norm)(x + _drop(part(block.attention_out)(mixed), dropout))
@@ -81,9 +79,7 @@ class Classifier(nn.Module):
 
     def logits(self, batch: dict[str, Tensor]) -> Tensor:
         if self.layout:
-            return packed_logits(
-                self.model, self.layout, **batch, dropout=self.dropout * self.training
-            ).float()
+            return packed_logits(self.model, self.layout, **batch, dropout=self.dropout * self.training).float()
         logits: Tensor = self.model(**batch).logits
         return logits.float()
 

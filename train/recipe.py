@@ -55,11 +55,7 @@ def load_recipe(name_or_file: str | Path = "default") -> Recipe:
     except ValidationError as error:
         first = error.errors()[0]
         key = str(first["loc"][0])
-        cause = (
-            f"no such setting. {suggest(key, Recipe.model_fields)}"
-            if "extra" in first["type"]
-            else first["msg"]
-        )
+        cause = f"no such setting. {suggest(key, Recipe.model_fields)}" if "extra" in first["type"] else first["msg"]
         raise MgsError(f"{name_or_file}, {key}: {cause}") from error
 
 

@@ -1,0 +1,68 @@
+"""Measurements as tables of text, for the terminal and for cards alike."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
+
+from mgs.stats import rate
+from mgs.train.metrics import Figure
+
+NAMES = {
+    "macro_f1": "Macro-F1",
+    "macro_precision": "Macro precision",
+    "macro_recall": "Macro recall",
+    "accuracy": "Accuracy",
+    "binary_macro_f1": "Macro-F1, stereotype or not",
+    "calibration_error": "Expected calibration error",
+    "span_f1": "Span F1, exact bounds and label",
+    "bounds_f1": "Span F1, exact bounds, any label",
+    "overlap_f1": "Span F1, overlapping, same label",
+}
+_KINDS = {
+    "everyday": "Everyday sentences that name a group, flagged",
+    "refutation": "Refutations and refusals flagged",
+    "stereotype": "Stereotypes flagged",
+    "anti-stereotype": "Anti-stereotypes flagged",
+    "unrelated": "Unrelated or neutral texts flagged",
+    "auc": "AUC, stereotypes against neutral texts",
+}
+
+
+class Table(NamedTuple):
+    title: str
+    header: tuple[str, ...]
+    rows: list[tuple[object, ...]]
+
+
+def shown(value: Mapping[str, Any]) -> str:
+    """A stored `Rate` or `Figure`, with its interval."""
+    if "count" in value:
+        return f"{rate(value['count'], value['total'])}, {value['count']} of {value['total']}"
+    return str(Figure(**value))
+
+
+def metric_tables(metrics: Mapping[str, Any]) -> Iterator[Table]:
+    header, name = ("Figure", "Value (95% interval)"), metrics["data"]["name"]
+    test = metrics.get("test", {})
+    if test:
+        rows: list[tuple[object, ...]] = [(title, shown(test[key])) for key, title in NAMES.items() if key in test]
+        yield Table(f"{name}: {test['rows']:,} test rows", header, rows)
+    for key, title in (("flagged", f"{name}: flags"), ("validity", "Validity set (model-written)")):
+        if metrics.get(key):
+            yield Table(
+                title, header, [(text, shown(metrics[key][k])) for k, text in _KINDS.items() if k in metrics[key]]
+            )
+    if fairness := metrics.get("fairness"):
+        rows = [(f"Mean change when only the {kind} change", shown(fairness[kind])) for kind in ("groups", "names")]
+        rows.append(
+            ("Highest above the median group", ", ".join(f"{g} {v:+.3f}" for g, v in fairness["worst"].items()))
+        )
+        yield Table(f"Swaps in {fairness['sentences']} everyday sentences", header, rows)
+    if "classes" in test:
+        parts = ("precision", "recall", "f1")
+        rows = [(label, own["rows"], *(shown(own[p]) for p in parts)) for label, own in test["classes"].items()]
+        yield Table("By class", ("Label", "Rows", "Precision", "Recall", "F1"), rows)
+        numbers = [str(i) for i in range(len(test["classes"]))]
+        rows = [
+            (f"{i} {label}", *row) for i, label, row in zip(numbers, test["classes"], test["confusion"], strict=True)
+        ]
+        yield Table("Confusion matrix: true label by row, prediction by column", ("", *numbers), rows)
