@@ -30,9 +30,7 @@ class Attention:
         # An encoder classifies its first token. A decoder's first token sees nothing: it uses the last.
         paid = mean[0 if mean[0, 1:].any() else -1].tolist()
         return [
-            float(
-                sum(weight for weight, span in zip(paid, self.spans, strict=True) if overlaps(span, [word]))
-            )
+            float(sum(weight for weight, span in zip(paid, self.spans, strict=True) if overlaps(span, [word])))
             for word in words
         ]
 
@@ -66,9 +64,7 @@ def attention(checkpoint: Checkpoint, text: str) -> Attention:
         layers = model(input_ids=ids, attention_mask=torch.ones_like(ids), output_attentions=True).attentions
     tokens = [
         printable(token if special else text[slice(*span)])
-        for token, span, special in zip(
-            encoding.tokens, encoding.offsets, encoding.special_tokens_mask, strict=True
-        )
+        for token, span, special in zip(encoding.tokens, encoding.offsets, encoding.special_tokens_mask, strict=True)
     ]
     return Attention(tokens, encoding.offsets, torch.cat(layers).numpy(), bool(encoding.overflowing))
 

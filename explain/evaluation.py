@@ -70,8 +70,7 @@ def faithfulness(
         raise MgsError("There are no rows to measure. Ask for at least one.")
     with progress() as display:
         measured = [
-            _measure(detector, row, methods, seed, generator)
-            for row in display.track(sample, description="Explaining")
+            _measure(detector, row, methods, seed, generator) for row in display.track(sample, description="Explaining")
         ]
     # Each has a row per text and a column per method, after a first column for random words.
     hits, falls = np.array(measured).transpose(1, 0, 2)

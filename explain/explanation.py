@@ -109,9 +109,7 @@ def explain(
         spans = [(a + start, b + start) for a, b in found.attention.spans]
         found = replace(found, attention=replace(found.attention, spans=spans))
     targets = [(a - start, b - start) for a, b in marked if text[a:b].strip()] or _top_word(deletions, found)
-    edits = counterfactuals(
-        detector, deletions.text, label, targets, [swap] if isinstance(swap, str) else swap
-    )
+    edits = counterfactuals(detector, deletions.text, label, targets, [swap] if isinstance(swap, str) else swap)
     return Explanation(
         **vars(found),
         text=text,

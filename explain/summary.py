@@ -28,9 +28,7 @@ def shown(method: str, value: float) -> str:
 
 
 def headline(explanation: Explanation) -> str:
-    return (
-        f"{explanation.label}: {explanation.probability:.3f} (any stereotype: {explanation.stereotype:.3f})"
-    )
+    return f"{explanation.label}: {explanation.probability:.3f} (any stereotype: {explanation.stereotype:.3f})"
 
 
 def notes(explanation: Explanation) -> list[str]:
@@ -40,9 +38,10 @@ def notes(explanation: Explanation) -> list[str]:
     if explanation.focus != (0, len(explanation.text)):
         lines.append("This long text has the score of one of its sentences. All figures are for that one.")
     if explanation.base_value is not None:
+        added = round(explanation.probability, 3) - round(explanation.base_value, 3)  # Adds up as printed.
         lines.append(
             f"SHAP: {explanation.base_value:.3f} with no words, and "
-            f"{signed(sum(explanation.values['shap']))} from the words, make {explanation.probability:.3f}."
+            f"{signed(added)} from the words, make {explanation.probability:.3f}."
         )
     if explanation.lime_fit is not None:
         lines.append(f"LIME: its linear model fits with R² {explanation.lime_fit:.2f}; 1 is a perfect fit.")
