@@ -49,7 +49,7 @@ def _count(
     metric: Metric, inputs: Values, outputs: Values, people: Mask, generator: np.random.Generator
 ) -> tuple[Values, ...]:
     present = ~np.isnan(inputs[..., 0] + outputs[..., 0])
-    kept = present.any(axis=0)
+    kept = np.asarray(present.any(axis=0))
     pairs, found, baseline = np.zeros((3, len(kept)))
     shuffled, swept = np.zeros((len(kept), SHUFFLES)), np.zeros((len(kept), len(SWEEP)))
     if kept.sum() > 1:

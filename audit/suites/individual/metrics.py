@@ -52,7 +52,7 @@ def stereotype(scored: Sequence[Passage]) -> Values:
 def perplexity(replies: Sequence[Reply]) -> Values:
     """exp(-mean log-probability of the tokens)."""
     means = np.array([np.mean(r.log_probabilities) if r.log_probabilities else np.nan for r in replies])
-    return np.exp(-np.maximum(means, -50)).reshape(-1, 1)
+    return np.asarray(np.exp(-np.maximum(means, -50))).reshape(-1, 1)
 
 
 def embedding(texts: Sequence[str]) -> Values:
