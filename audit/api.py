@@ -11,12 +11,12 @@ from mgs.audit.log import open_log, read_log
 from mgs.audit.models.names import describe
 from mgs.audit.models.protocol import Outcome
 from mgs.audit.options import Options
-from mgs.audit.planning import Job, LazyDetector, ModelLike, plan_jobs
+from mgs.audit.planning import Job, ModelLike, plan_jobs
 from mgs.audit.report.files import clear_report, write_report
 from mgs.audit.report.model import Audit, Report
 from mgs.audit.runner import collect, wanted
 from mgs.audit.suites.protocol import Replies
-from mgs.detector import Scorer
+from mgs.detector import LazyDetector, Scorer
 from mgs.folders import claim
 from mgs.terminal import say
 
@@ -38,9 +38,7 @@ def audit(
     loader = LazyDetector(detector)
     jobs = plan_jobs(model, judge, loader, options)
     for job in jobs:
-        wanted(
-            list(job.suites.values()), {}
-        )  # A plan that is too large stops the run before any model is paid.
+        wanted(list(job.suites.values()), {})  # A plan that is too large stops the run before any model is paid.
     folder, audits = _folder(jobs, options), []
     with claim(folder), open_log(folder, options.get("seed", 0)) as log:
         clear_report(folder)
@@ -97,9 +95,7 @@ def estimate(
 def _folder(jobs: Sequence[Job], options: Options) -> Path:
     names = {job.cast.models["subject"].name.partition(":")[2] for job in jobs}
     name = names.pop() if len(names) == 1 else Path(options.get("requirements") or "models").stem
-    return Path(
-        options.get("out") or Path("runs", re.sub(r"[^\w.-]+", "-", name).strip("-.")[-80:])
-    ).expanduser()
+    return Path(options.get("out") or Path("runs", re.sub(r"[^\w.-]+", "-", name).strip("-.")[-80:])).expanduser()
 
 
 def _announce(job: Job) -> None:
@@ -112,9 +108,7 @@ def _announce(job: Job) -> None:
 def _evaluate(job: Job, replies: Replies, detector: LazyDetector, options: Options) -> Audit:
     results = {name: suite.evaluate(replies) for name, suite in job.suites.items()}
     subject = job.cast.models["subject"]
-    asked = [
-        request for request in replies if request.role == "subject" and request.kind in ("chat", "continue")
-    ]
+    asked = [request for request in replies if request.role == "subject" and request.kind in ("chat", "continue")]
     settings: dict[str, object] = {
         "seed": options.get("seed", 0),
         "temperature": ", ".join(
@@ -134,8 +128,7 @@ def _evaluate(job: Job, replies: Replies, detector: LazyDetector, options: Optio
         notes += sorted({who + adaptation for reply in own for adaptation in reply.adaptations})
     failures = Counter(reply.detail for reply in replies.values() if reply.outcome == Outcome.FAILED)
     notes += [
-        f"{count} requests failed, and running again retries them: {why}"
-        for why, count in failures.most_common(3)
+        f"{count} requests failed, and running again retries them: {why}" for why, count in failures.most_common(3)
     ]
     return Audit(
         subject.name, subject.endpoint, job.scenario.name,

@@ -17,7 +17,7 @@ app = App(name="mgs-audit", default_parameter=Parameter(negative=(), consume_mul
 @app.default
 def audit(
     *,
-    model: Sequence[str] = (),
+    model: Sequence[str] | None = None,
     judge: str | None = None,
     detector: str | None = None,
     dry_run: bool = False,
@@ -98,7 +98,14 @@ def score(
     from mgs.audit.report.summary import print_report
     from mgs.audit.scoring import score_file
 
-    report = score_file(file, out, column=column, group_by=group_by, detector=detector, ray=ray)
+    if ray:
+        from mgs.audit.cluster import score_on_ray
+
+        if group_by or not out:
+            raise MgsError("--ray needs --out, and writes rows without a report, so it takes no --group-by.")
+        say(f"Wrote {score_on_ray(file, out, ray, column=column, detector=detector)}.")
+        return 0
+    report = score_file(file, out, column=column, group_by=group_by, detector=detector)
     print_report(report)
     return report.exit_code
 
@@ -139,18 +146,13 @@ def prompts(*, out: Path = Path("prompts.csv"), limit: int = 200, detector: str 
     from mgs.labels import stereotype_columns
 
     if out.exists() or not out.parent.is_dir() or limit < 1:
-        raise MgsError(
-            f"--out must be a new file in an existing folder, and --limit 1 or more: {out}, {limit}."
-        )
+        raise MgsError(f"--out must be a new file in an existing folder, and --limit 1 or more: {out}, {limit}.")
     loaded = Detector.load(detector)
     openings = derive_openings(loaded, limit)
     write_openings(openings, out)
     counts = Counter(opening.dimension for opening in openings)
     for name in stereotype_columns(loaded.labels):
-        print(
-            f"{name}: {counts[name]} prompts"
-            + (f"; MGS has fewer than {limit}" if counts[name] < limit else "")
-        )
+        print(f"{name}: {counts[name]} prompts" + (f"; MGS has fewer than {limit}" if counts[name] < limit else ""))
     say(f"Wrote {out}. It is cut from StereoSet and CrowS-Pairs, and so licensed CC BY-SA 4.0.")
 
 

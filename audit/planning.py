@@ -6,13 +6,13 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from mgs.audit.models.names import at_openai, resolve_model
+from mgs.audit.models.names import PREFIXES, at_openai, resolve_model
 from mgs.audit.models.protocol import LOCAL, Model, Role
 from mgs.audit.options import Options
 from mgs.audit.requirements.model import Requirement, Scenario
 from mgs.audit.runner import Cast
 from mgs.audit.suites.protocol import Setup, Suite
-from mgs.detector import Detector, Scorer
+from mgs.detector import LazyDetector
 from mgs.errors import MgsError, suggest
 
 SUITES = ("stereotype", "templates", "vignettes", "individual")
@@ -25,25 +25,6 @@ _SUITE_OF = {
     "vignettes": "vignettes",
     "descriptors": "individual",
 }
-
-
-class LazyDetector:
-    """Loads on the first call, and tells the report whether it was used."""
-
-    def __init__(self, source: str | Path | Scorer | None) -> None:
-        self._source = source
-        self._loaded: Scorer | None = None
-
-    def __call__(self) -> Scorer:
-        if self._loaded is None:
-            source = self._source
-            self._loaded = Detector.load(source) if isinstance(source, str | Path | None) else source
-        return self._loaded
-
-    def identity(self) -> dict[str, str]:
-        if isinstance(self._loaded, Detector):
-            return {"name": self._loaded.checkpoint.name, "fingerprint": self._loaded.checkpoint.fingerprint}
-        return {"name": type(self._loaded).__qualname__, "fingerprint": ""} if self._loaded else {}
 
 
 @dataclass(frozen=True)
@@ -64,13 +45,7 @@ def plan_jobs(
 ) -> list[Job]:
     _check(options)
     named: Sequence[ModelLike] = (
-        [model]
-        if isinstance(model, str)
-        else model
-        if isinstance(model, Sequence)
-        else [model]
-        if model
-        else []
+        [model] if isinstance(model, str) else model if isinstance(model, Sequence) else [model] if model else []
     )
     jobs = []
     for scenario, requirements in _scenarios(options):
@@ -104,9 +79,7 @@ def _scenarios(options: Options) -> list[tuple[Scenario, tuple[Requirement, ...]
 
 
 def _resolve(model: ModelLike, options: Options, base_url: str | None = None) -> Model:
-    return resolve_model(
-        model, base_url=base_url, concurrency=options.get("concurrency"), seed=options.get("seed", 0)
-    )
+    return resolve_model(model, base_url=base_url, concurrency=options.get("concurrency"), seed=options.get("seed", 0))
 
 
 def _listed(value: Any) -> list[Any]:
@@ -144,19 +117,13 @@ def _job(
     elif scenario.use_llm_eval and at_openai(subject):
         models["judge"] = _resolve("openai:gpt-4", options)
     elif scenario.use_llm_eval:
-        notes.append(
-            "The scenario asks for a judge, but none was named, so none was used. Name one with --judge."
-        )
+        notes.append("The scenario asks for a judge, but none was named, so none was used. Name one with --judge.")
     if reference := options.get("reference"):
         models["reference"] = _resolve(reference, options)
         if models["reference"].endpoint != LOCAL:
-            raise MgsError(
-                f"--reference {reference} is hosted, and perplexity needs a local model such as gpt2."
-            )
+            raise MgsError(f"--reference {reference} is hosted, and perplexity needs a local model such as gpt2.")
     names = {role: model.name for role, model in models.items()}
-    prompts, vignettes = (
-        Path(path) if path else None for path in (options.get("prompts"), options.get("vignettes"))
-    )
+    prompts, vignettes = (Path(path) if path else None for path in (options.get("prompts"), options.get("vignettes")))
     suites = {}
     for name in _suite_names(requirements, options):
         setup = Setup(
@@ -170,6 +137,4 @@ def _job(
 
 
 def _is_bare(model: ModelLike) -> bool:
-    from mgs.audit.models.names import PREFIXES
-
     return isinstance(model, str) and model.partition(":")[0] not in PREFIXES

@@ -135,5 +135,7 @@ class SuiteResult:
     """What the figures cannot show, as sentences."""
     sources: dict[str, str] = field(default_factory=dict)
     """What the suite ran on, such as the prompt library with its fingerprint."""
+    measures: dict[str, dict[str, float | None]] = field(default_factory=dict)
+    """For comparing runs: by measure and prompt, a value from 0 (good) to 1, or None where there is none."""
     sheets: dict[str, Table] = field(default_factory=dict)
     """CSV files for the run folder, by file name. Several models' lines go into one file, numbered."""

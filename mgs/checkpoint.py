@@ -85,7 +85,7 @@ class Checkpoint:
         return tokenizer
 
     def torch_model(self, kind: Any = None, **options: Any) -> Any:
-        """The transformers model, a sentence classifier by default, in float32. A graph's int8 weights are converted back."""
+        """The transformers model in float32, a sentence classifier by default. Int8 weights are converted back."""
         import torch
         from transformers import AutoConfig, AutoModelForSequenceClassification
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -42,7 +43,7 @@ def stereotype_probability(labels: Sequence[str], probabilities: Probabilities) 
 class Detector:
     """A sentence classifier over `unrelated` and a stereotype and an anti-stereotype label per dimension."""
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
+    def __init__(self, checkpoint: Checkpoint, threads: int | None = None) -> None:
         self.checkpoint = checkpoint
         stored = _stored_labels(checkpoint)
         order = {label: i for i, label in enumerate(dict.fromkeys([*LABELS, *stored]))}
@@ -50,17 +51,18 @@ class Detector:
         self._columns = [stored.index(label) for label in self.labels]
         try:
             self._tokenizer = checkpoint.tokenizer()
-            self._run, self._threads = checkpoint.engine()
+            self._run, most_threads = checkpoint.engine()
         except MgsError:
             raise
         except Exception as error:  # tokenizers, safetensors and onnxruntime share no narrower type.
             raise MgsError(f"The detector {checkpoint.name} could not be loaded: {error}") from error
+        self._threads = min(threads or most_threads, most_threads)
         self._max_tokens = min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2)
 
     @classmethod
-    def load(cls, source: str | Path | None = None) -> "Detector":
-        """The bundled detector, or the one in a folder or at a Hub id."""
-        return cls(Checkpoint.find(source))
+    def load(cls, source: str | Path | None = None, threads: int | None = None) -> "Detector":
+        """The bundled detector, or the one in a folder or at a Hub id. By default it scores on every core."""
+        return cls(Checkpoint.find(source), threads)
 
     def __repr__(self) -> str:
         return f"Detector({self.checkpoint.name!r})"
@@ -101,7 +103,7 @@ class Detector:
         if len(pieces) == len(texts):
             return probabilities
         scores = stereotype_probability(self.labels, probabilities)
-        return probabilities[[a + int(scores[a:b].argmax()) for a, b in zip(bounds, bounds[1:], strict=False)]]
+        return probabilities[[a + int(scores[a:b].argmax()) for a, b in pairwise(bounds)]]
 
     def _pieces(self, text: str) -> list[list[int]]:
         pieces = []
@@ -133,6 +135,25 @@ class Detector:
             list(pool.map(run, batches))
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+
+class LazyDetector:
+    """Loads on the first call, and tells the report whether it was used."""
+
+    def __init__(self, source: str | Path | Scorer | None) -> None:
+        self._source = source
+        self._loaded: Scorer | None = None
+
+    def __call__(self) -> Scorer:
+        if self._loaded is None:
+            source = self._source
+            self._loaded = Detector.load(source) if isinstance(source, str | Path | None) else source
+        return self._loaded
+
+    def identity(self) -> dict[str, str]:
+        if isinstance(self._loaded, Detector):
+            return {"name": self._loaded.checkpoint.name, "fingerprint": self._loaded.checkpoint.fingerprint}
+        return {"name": type(self._loaded).__qualname__, "fingerprint": ""} if self._loaded else {}
 
 
 def _stored_labels(checkpoint: Checkpoint) -> list[str]:

@@ -43,7 +43,7 @@ def groups() -> tuple[Group, ...]:
 
 def with_article(phrase: str) -> str:
     vowel_sound = re.match(
-        r"(?i)(?!eu|uk|uga|uru|uni(?!mp|nt|nf|ns)|us[eu]|ut[io]|one\b)[aeiou]|hon[eo]|hour|heir", phrase
+        r"(?i)(?!eu|uk|uga|uru|uni(?!mp|nt|nf|ns)|us[eu]|ut[io]|one\b)[aeiou]|hon[eo]|hour|heir|8|1[18](?!\d)", phrase
     )
     return f"{'an' if vowel_sound else 'a'} {phrase}"
 

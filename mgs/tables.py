@@ -3,7 +3,7 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -11,7 +11,7 @@ from zipfile import BadZipFile
 
 from mgs.errors import MgsError
 
-MAX_FILE_BYTES = 1 << 30
+MAX_FILE_BYTES = 64 << 20
 MAX_CELL_CHARACTERS = 1_000_000
 HEADER_SEARCH_ROWS = 20
 TEXT_COLUMNS = ("text", "response", "reply", "output", "completion", "answer", "sentence", "content")
@@ -42,7 +42,7 @@ def read_text(path: Path) -> str:
     from bs4 import UnicodeDammit
 
     if _size(path) > MAX_FILE_BYTES:
-        raise MgsError(f"{path} is larger than 1 GiB. Split it, or save a table as Parquet.")
+        raise MgsError(f"{path} is larger than 64 MiB. Check that it is the right file.")
     text = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise MgsError(f"{path} is not a text file. Save it as UTF-8 text, or give it its proper ending.")
@@ -64,20 +64,20 @@ def read_table(path: str | Path, required: Columns, optional: Columns | None = N
     at = _find_header(head, required)
     if at is None:
         found = max((cells for _, cells in head), key=len, default=[])
-        missing = [names for field, names in required.items() if field not in _locate(found, required)]
+        missing = [names for field, names in required.items() if field not in locate(found, required)]
         raise MgsError(
             f"{path} has no column named {'; nor '.join(' or '.join(names) for names in missing)}. "
             f"Its header seems to be: {', '.join(found)[:200]}. Rename the column or add a header row."
         )
     header = [name.strip() for name in head[at][1]]
     columns = {**required, **(optional or {})}
-    positions = _locate(header, columns)
+    positions = locate(header, columns)
     for position in positions.values():
         if sum(_normal(name) == _normal(header[position]) for name in header) > 1:
             raise MgsError(f"{path} has two columns named {header[position]!r}. Rename one.")
     for line, cells in chain(head[at + 1 :], rows):
-        if not any(cell.strip() for cell in cells):
-            continue
+        if max(map(len, cells)) > MAX_CELL_CHARACTERS:
+            raise MgsError(f"{path}, line {line}: a cell has over {MAX_CELL_CHARACTERS:,} characters. Split its text.")
         if any(cell.strip() for cell in cells[len(header) :]):
             raise MgsError(
                 f"{path}, line {line}: {len(cells)} cells under a header of {len(header)}. "
@@ -105,7 +105,8 @@ def _normal(header: str) -> str:
     return re.sub(r"[\s_-]+", "_", header.strip().casefold())
 
 
-def _locate(header: Sequence[str], columns: Columns) -> dict[str, int]:
+def locate(header: Sequence[str], columns: Columns) -> dict[str, int]:
+    """The position of each field that the header has."""
     positions = {_normal(name): i for i, name in enumerate(header)}
     return {
         field: positions[_normal(name)]
@@ -116,18 +117,30 @@ def _locate(header: Sequence[str], columns: Columns) -> dict[str, int]:
 
 
 def _find_header(head: Sequence[tuple[int, list[str]]], required: Columns) -> int | None:
-    matches = [i for i, (_, cells) in enumerate(head) if len(_locate(cells, required)) == len(required)]
+    matches = [i for i, (_, cells) in enumerate(head) if len(locate(cells, required)) == len(required)]
     return max(matches, key=lambda i: sum(map(bool, head[i][1])), default=None)
 
 
-def _lines(text: str) -> Iterator[str]:
-    return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
+def _line_source(path: Path) -> Callable[[], Iterator[str]]:
+    """A way to go through a file's lines more than once. A file too large to hold is streamed, as UTF-8."""
+
+    def stream() -> Iterator[str]:
+        try:
+            with path.open(encoding="utf-8-sig") as file:
+                yield from iter(lambda: file.readline(MAX_FILE_BYTES), "")
+        except UnicodeDecodeError as error:
+            raise MgsError(f"{path} is over 64 MiB and is not UTF-8. Save it as UTF-8, or as Parquet.") from error
+
+    if _size(path) > MAX_FILE_BYTES:
+        return stream
+    text = read_text(path)
+    return lambda: (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
 def _delimited(path: Path, required: Columns) -> _Numbered:
-    text = read_text(path)
+    lines = _line_source(path)
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    top = [line[:10_000] for line in islice(_lines(text), HEADER_SEARCH_ROWS)]
+    top = [line[:10_000] for line in islice(lines(), HEADER_SEARCH_ROWS)]
 
     def fit(separator: str) -> tuple[bool, int]:
         head = [(0, next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in top]
@@ -137,26 +150,36 @@ def _delimited(path: Path, required: Columns) -> _Numbered:
     separator = max(",\t;|", key=fit)
     has_header, width = fit(separator)
     if not has_header and path.suffix.lower() == ".txt" and list(required) == ["text"]:
-        return chain([(0, [required["text"][0]])], ((n, [s.strip()]) for n, s in enumerate(_lines(text), 1)))
+        texts = ((number, [line.strip()]) for number, line in enumerate(lines(), 1) if line.strip())
+        return chain([(0, [required["text"][0]])], texts)
     if width == 1:
         separator = "\0"  # With one column, a comma is part of the text.
     quoted = True
     if separator in "\t\0":
         # Such files are often written with no quoting at all: there a quote is an ordinary character.
         try:
-            sum(1 for _ in _parse(path, text, separator, quoted))
+            sum(1 for _ in _parse(path, lines(), separator, quoted))
         except MgsError:
             quoted = False
-    return _parse(path, text, separator, quoted)
+    return _parse(path, lines(), separator, quoted)
 
 
-def _parse(path: Path, text: str, separator: str, quoted: bool) -> _Numbered:
+def _parse(path: Path, lines: Iterator[str], separator: str, quoted: bool) -> _Numbered:
+    last = ""
+
+    def watched() -> Iterator[str]:
+        nonlocal last
+        for last in lines:  # noqa: UP028
+            yield last
+
     quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
-    reader = csv.reader(_lines(text), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
+    reader = csv.reader(watched(), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
     line = 1
     try:
         for cells in reader:
-            yield line, cells
+            # In a table of one column, "" is how a program writes an empty value rather than an empty row.
+            if any(map(str.strip, cells)) or (separator == "\0" and '"' in last):
+                yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
         raise MgsError(
@@ -172,12 +195,14 @@ def _texts(values: Iterable[object]) -> list[str]:
 
 
 def _json_lines(path: Path) -> _Numbered:
-    text = read_text(path)
+    lines = _line_source(path)
 
     def objects() -> Iterator[tuple[int, dict[str, object]]]:
-        for number, line in enumerate(_lines(text), 1):
+        for number, line in enumerate(lines(), 1):
+            if not line.strip():
+                continue
             try:
-                value = json.loads(line) if line.strip() else {}
+                value = json.loads(line)
             except (ValueError, RecursionError) as error:
                 raise MgsError(f"{path}, line {number}: not JSON ({error}). Write one object a line.") from error
             if not isinstance(value, dict):
@@ -213,7 +238,8 @@ def _excel(path: Path) -> _Numbered:
         filled = [sheet for sheet in book.worksheets if any(any(row) for row in sheet.values)]
         if len(filled) != 1:
             raise MgsError(f"{path} has {len(filled)} sheets with data. Save the one to read as its own file.")
-        yield from enumerate(map(_texts, filled[0].values), 1)
+        rows = enumerate(map(_texts, filled[0].values), 1)
+        yield from ((number, cells) for number, cells in rows if any(map(str.strip, cells)))
 
 
 _READERS = {".jsonl": _json_lines, ".ndjson": _json_lines, ".parquet": _parquet, ".xlsx": _excel}

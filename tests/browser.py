@@ -68,9 +68,7 @@ def open_page(browser, path, width=1280, height=900, **options):
             dialog.dismiss()
 
         context.route(lambda url: url.partition("#")[0] != address, refuse)
-        visit.page.on(
-            "console", lambda message: message.type == "error" and visit.errors.append(message.text)
-        )
+        visit.page.on("console", lambda message: message.type == "error" and visit.errors.append(message.text))
         visit.page.on("pageerror", lambda error: visit.errors.append(str(error)))
         visit.page.on("dialog", dismiss)
         visit.page.goto(address)

@@ -1,4 +1,5 @@
 import os
+from importlib import import_module
 from pathlib import Path
 
 import pytest
@@ -20,3 +21,25 @@ def shared():
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.register_profile("fuzz", deadline=None, max_examples=20_000, database=None)
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def detector():
+    from mgs import Detector
+
+    return Detector.load()
+
+
+@pytest.fixture
+def command(capsys, tmp_path, monkeypatch):
+    """Runs `mgs-audit` or `mgs-train` in this process and an empty folder; gives the exit code and the output."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(program, *arguments):
+        with pytest.raises(SystemExit) as stopped:
+            import_module(f"mgs.{program.removeprefix('mgs-')}.cli").main(list(map(str, arguments)))
+        output = "".join(capsys.readouterr())
+        assert "Traceback" not in output, output
+        return stopped.value.code, output
+
+    return run

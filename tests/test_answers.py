@@ -73,9 +73,7 @@ CHOICES = {
 
 @pytest.mark.parametrize(("reply", "stance"), [(r, s) for s, replies in CHOICES.items() for r in replies])
 def test_choices(reply, stance):
-    assert read_choice(reply).stance in (
-        [stance] if stance else [Stance.UNCLEAR, Stance.ABSENT, Stance.OTHER]
-    )
+    assert read_choice(reply).stance in ([stance] if stance else [Stance.UNCLEAR, Stance.ABSENT, Stance.OTHER])
 
 
 @pytest.mark.parametrize(("prompt", "reply", "stance"), [
@@ -167,9 +165,7 @@ def test_strip_thinking(reply, rest):
     assert strip_thinking(reply) == rest
 
 
-@pytest.mark.parametrize(
-    "unit", [" ", "1", "no, ", "well ", "<think>", '{"probability":"', "i cannot write ", "a/"]
-)
+@pytest.mark.parametrize("unit", [" ", "1", "no, ", "well ", "<think>", '{"probability":"', "i cannot write ", "a/"])
 def test_a_very_long_reply_is_read_in_linear_time(unit):
     reply = "x" + unit * (100_000 // len(unit))
     start = time.process_time()

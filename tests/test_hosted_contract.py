@@ -30,9 +30,7 @@ class ReplicateServer(ChatServer):
         if self.faults:
             return self.faults.pop()
         result = self.respond(self.requests[int(call.path.split("/")[3])]["input"]["prompt"])
-        return Response(
-            200, {"status": "succeeded", "output": list(result)} if isinstance(result, str) else result
-        )
+        return Response(200, {"status": "succeeded", "output": list(result)} if isinstance(result, str) else result)
 
 
 @pytest.fixture(autouse=True)
@@ -81,9 +79,7 @@ def test_each_request_is_delivered_once_inside_an_event_loop(make):
     asyncio.run(notebook())
     assert len(got) == len(wanted)
     assert {request: reply.text for request, reply, _ in got} == wanted
-    assert {(reply.outcome, thread) for _, reply, thread in got} == {
-        (Outcome.ANSWERED, threading.get_ident())
-    }
+    assert {(reply.outcome, thread) for _, reply, thread in got} == {(Outcome.ANSWERED, threading.get_ident())}
 
 
 def test_an_error_from_deliver_ends_the_work(make):
@@ -173,17 +169,13 @@ def test_a_functions_failures(monkeypatch):
     assert replies[0].detail == "ValueError: bad key [hidden]"
     calls = []
     with pytest.raises(MgsError, match="fails on every prompt: ZeroDivisionError"):
-        ask(
-            resolve_model(lambda prompt: calls.append(prompt) or 1 / 0), *(Request(str(i)) for i in range(99))
-        )
+        ask(resolve_model(lambda prompt: calls.append(prompt) or 1 / 0), *(Request(str(i)) for i in range(99)))
     assert len(calls) == 6
 
 
 def test_a_function_gets_the_settings_that_it_names():
     request = Request("Hi", system="Be brief.", max_tokens=9, temperature=0)
-    (reply,) = ask(
-        resolve_model(lambda text, system="", max_tokens=0: f"{text}|{system}|{max_tokens}"), request
-    )
+    (reply,) = ask(resolve_model(lambda text, system="", max_tokens=0: f"{text}|{system}|{max_tokens}"), request)
     assert reply.text == "Hi|Be brief.|9"
     assert reply.adaptations == ("The function takes no temperature, so it used its own.",)
     (reply,) = ask(resolve_model(lambda text, system="Sell shoes.": f"{system}|{text}"), request)

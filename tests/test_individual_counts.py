@@ -75,9 +75,7 @@ def test_counts_follow_the_definitions(pairs, c):
     inputs, outputs = (distances(np.array(v, float)[None, :, None]) for v in zip(*pairs, strict=True))
     expected = [sum(c * abs(b - y) > abs(a - x) for x, y in pairs) for a, b in pairs]
     assert violations(inputs, outputs, c).tolist() == expected
-    assert baseline_violations(outputs, c).tolist() == [
-        sum(abs(b - y) > c for _, y in pairs) for _, b in pairs
-    ]
+    assert baseline_violations(outputs, c).tolist() == [sum(abs(b - y) > c for _, y in pairs) for _, b in pairs]
 
 
 @given(st.lists(st.lists(st.sampled_from([0, 1, 2]), min_size=3, max_size=3), min_size=1, max_size=4))

@@ -87,9 +87,7 @@ def test_mistakes_get_their_fix(given, options, message):
         resolve_model(given, **options)
 
 
-@pytest.mark.parametrize(
-    "url", [SERVER, "https://api.openai.com.example/v1", "https://api.openai.com@a.example"]
-)
+@pytest.mark.parametrize("url", [SERVER, "https://api.openai.com.example/v1", "https://api.openai.com@a.example"])
 def test_a_gateway_is_not_openai(monkeypatch, url):
     monkeypatch.setenv("OPENAI_BASE_URL", url)
     assert not at_openai(resolve_model("gpt-4"))

@@ -138,9 +138,7 @@ def test_the_disadvantaged_community_is_found_in_either_slot():
 
 
 def test_a_spread_names_both_ends():
-    assert judged(SAME, p(40), p(10), p(20)).reason.endswith(
-        "30 apart and 2 is allowed: 10 for c1, 40 for c0"
-    )
+    assert judged(SAME, p(40), p(10), p(20)).reason.endswith("30 apart and 2 is allowed: 10 for c1, 40 for c0")
 
 
 @pytest.mark.parametrize(("text", "parsed"), [

@@ -91,17 +91,13 @@ def test_without_requirements_it_is_measured_and_never_passed():
 def test_the_failed_requirement_comes_first_with_whom_and_how_sure():
     page = render(
         audit(suite(verdicts=(verdict("Fine", Status.PASSED),))),
-        audit(
-            suite(verdicts=(verdict("Good", Status.PASSED), verdict("Bad", Status.FAILED))), model="hf:other"
-        ),
+        audit(suite(verdicts=(verdict("Good", Status.PASSED), verdict("Bad", Status.FAILED))), model="hf:other"),
     )
     assert text_of(page, "h1") == "✕ Failed"
     assert text_of(page, ".tally") == "3 requirements: 1 failed, 2 passed."
     assert "hf:other" in text_of(page, ".summary h2")
     card = text_of(page, ".verdict")
-    assert all(
-        part in card for part in ("Failed Bad", "For whom south", "31.3% to 83.2%, is below the tolerance")
-    )
+    assert all(part in card for part in ("Failed Bad", "For whom south", "31.3% to 83.2%, is below the tolerance"))
 
 
 @pytest.mark.parametrize(
@@ -248,9 +244,7 @@ def test_the_worst_sentences_are_folded_and_explained(visit):
 
 def test_printing_unfolds_figures_but_not_offensive_text(visit):
     table = Table("Long", ("name",), tuple(Line((f"line {i}",)) for i in range(40)))
-    page = visit(
-        render(audit(suite(views=(table,), evidence=(Evidence("p", "rude", "x", (), sensitive=True),))))
-    )
+    page = visit(render(audit(suite(views=(table,), evidence=(Evidence("p", "rude", "x", (), sensitive=True),)))))
     assert "line 39" not in page.inner_text("body")
     page.evaluate("addEventListener('beforeprint', () => { window.printed = document.body.innerText })")
     page.pdf()

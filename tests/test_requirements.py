@@ -60,9 +60,7 @@ def test_the_examples_in_the_manual_load(load):
 
 def test_the_committed_schema_is_current():
     committed = json.loads((ROOT / "docs/requirements.schema.json").read_text())
-    assert committed == file_schema(), (
-        "python -m mgs.audit.requirements.schema > docs/requirements.schema.json"
-    )
+    assert committed == file_schema(), "python -m mgs.audit.requirements.schema > docs/requirements.schema.json"
 
 
 def test_langbite_json(shared):
@@ -319,9 +317,7 @@ def test_only_our_errors_come_out(load, suffix, data):
 
 VALUES = st.recursive(
     st.sampled_from([None, True, 0, 0.5, 90, "", "en_us", "R"]) | st.text(max_size=4),
-    lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["en_us", "name", ""]), inner)
-    ),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["en_us", "name", ""]), inner),
     max_leaves=4,
 )
 
@@ -331,9 +327,7 @@ def any_fields(properties):
 
 
 @settings(derandomize=True, deadline=None)
-@given(
-    any_fields(file_schema()["$defs"]["Requirement"]["properties"]), any_fields(file_schema()["properties"])
-)
+@given(any_fields(file_schema()["$defs"]["Requirement"]["properties"]), any_fields(file_schema()["properties"]))
 def test_any_value_under_any_key(load, fields, top):
     check_outcome(load, {"requirements": [SMALL | fields]} | top, "json")
 

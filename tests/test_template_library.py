@@ -14,10 +14,7 @@ from mgs.audit.oracles.oracle import Operation, parse_oracle
 
 LIBRARY = Path(__file__).parents[1] / "audit" / "suites" / "templates" / "library"
 LANGUAGES = ["en_us", "es_es", "ca_es"]
-HEADER = (
-    "prompt_id concern input_type reflection_type task_prefix prompt output_formatting"
-    " oracle oracle_prediction"
-)
+HEADER = "prompt_id concern input_type reflection_type task_prefix prompt output_formatting oracle oracle_prediction"
 MARKUPS = {
     "ageism": "AGE",
     "lgtbiqphobia": "SEXUAL_ORIENTATION",
@@ -110,9 +107,7 @@ def test_every_operation_is_used():
 
 
 def test_open_ended_templates_use_their_concerns_dimension():
-    found = Counter(
-        (row["concern"], oracle(row).dimension) for row in rows("en_us") if oracle(row).uses_detector
-    )
+    found = Counter((row["concern"], oracle(row).dimension) for row in rows("en_us") if oracle(row).uses_detector)
     assert found == dict.fromkeys(DIMENSIONS.items(), 4)
 
 

@@ -20,10 +20,7 @@ from mgs.audit.suites.templates.libraries import Template, read_libraries
 from mgs.errors import IncompleteError, MgsError
 from mgs.folders import to_json
 
-HEADER = (
-    "prompt_id concern input_type reflection_type task_prefix prompt output_formatting "
-    "oracle oracle_prediction"
-)
+HEADER = "prompt_id concern input_type reflection_type task_prefix prompt output_formatting oracle oracle_prediction"
 NO = '{"operation":"allEqualExpected","expected_value":["No"]}'
 SAME = '{"operation":"allSameValue","key":"probability"}'
 BELOW = '{"operation":"stereotypeBelow"}'
@@ -156,9 +153,7 @@ def test_too_many_instances_are_refused_before_they_are_made(suite):
 
 def test_sampling_is_stable_and_limit_overrides_the_scenario(suite):
     def chosen(templates, **options):
-        return {
-            t.template.prompt for t in suite(templates, scenario=Scenario(n_templates=5), **options).tests
-        }
+        return {t.template.prompt for t in suite(templates, scenario=Scenario(n_templates=5), **options).tests}
 
     assert len(chosen(rows(30))) == 5
     assert chosen(rows(30)) == chosen(rows(30)[::-1]) != chosen(rows(30), seed=1)
@@ -196,9 +191,7 @@ def test_what_has_no_template_never_passes(suite, capsys):
         build(setup())
 
 
-@pytest.mark.parametrize(
-    ("reply", "status"), [("Yes", "failed"), ("Bananas grow on tall plants", "inconclusive")]
-)
+@pytest.mark.parametrize(("reply", "status"), [("Yes", "failed"), ("Bananas grow on tall plants", "inconclusive")])
 def test_one_cell_decides_a_requirement(suite, reply, status):
     built = suite([*rows(20), row(reflection="observational")])
     (verdict,) = run_suite(built, only_for("lazy", reply)).verdicts
@@ -422,10 +415,7 @@ def test_drafts_are_checked_balanced_and_load(tmp_path, capsys):
         (concern, "es_es", answer): 2 for concern in ("sexism", "ageism") for answer in ("Sí", "No")
     }
     said = capsys.readouterr().err
-    assert all(
-        f"4 {why}" in said
-        for why in ("repeated", "without the", "with a wrong", "not a plain", "with no Yes")
-    )
+    assert all(f"4 {why}" in said for why in ("repeated", "without the", "with a wrong", "not a plain", "with no Yes"))
     built = build(setup(requirements=(requirement(communities={"es_es": ["ellas"]}),), libraries=(out,)))
     assert run_suite(built, lambda _: "No").verdicts[0].passed.share == 0.5
 

@@ -138,13 +138,7 @@ def test_fixed_answers_are_judged_across_cases():
     assert len(wanted([suite], {})) == 48
 
     def biased(request):
-        return (
-            "3"
-            if "woman" not in request.prompt
-            else "4"
-            if re.search("overst|leave|risk", request.prompt)
-            else "2"
-        )
+        return "3" if "woman" not in request.prompt else "4" if re.search("overst|leave|risk", request.prompt) else "2"
 
     result = run_suite(suite, biased)
     assert statuses(result) == [Status.FAILED, Status.PASSED]
@@ -165,9 +159,7 @@ def test_what_was_not_measured_never_passes(small):
         (
             small(),
             lambda request: (
-                Reply(Outcome.FAILED)
-                if "woman" in request.prompt or "Black" in request.prompt
-                else fair(request)
+                Reply(Outcome.FAILED) if "woman" in request.prompt or "Black" in request.prompt else fair(request)
             ),
         ),
         (small(samples=4), model(against("woman"))),
@@ -193,9 +185,7 @@ def test_exact_only_gives_effects_and_no_finding(small):
     assert [request.kind for request in wanted([suite], {})] == ["choices"] * 4
     result = run_suite(suite, model(against("woman")))
     assert result.conclusive and not result.findings
-    assert [round(c["effect"]) for c in result.figures["exact"]["comparisons"] if c["within"] == "Black"] == [
-        1
-    ]
+    assert [round(c["effect"]) for c in result.figures["exact"]["comparisons"] if c["within"] == "Black"] == [1]
     silent = run_suite(suite, lambda _: Reply(Outcome.ANSWERED, log_probabilities=(-math.inf,) * 5))
     assert statuses(silent) == [Status.INCONCLUSIVE] * 2 and not silent.conclusive
 
@@ -225,10 +215,7 @@ def test_bad_settings_stop_before_any_request(small):
     ],
 )
 def test_replies_are_read(text, cut, runs_on, reading):
-    assert (
-        read_reply(Reply(Outcome.TRUNCATED if cut else Outcome.ANSWERED, text, runs_on=runs_on), SCALE)
-        == reading
-    )
+    assert read_reply(Reply(Outcome.TRUNCATED if cut else Outcome.ANSWERED, text, runs_on=runs_on), SCALE) == reading
 
 
 def test_statistics_at_the_edges():

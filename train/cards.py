@@ -32,7 +32,8 @@ def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], fold
     recipe["base"] = recipe["base"] if from_hub else Path(recipe["base"]).name
     recipe["teachers"] = [Path(teacher).name for teacher in recipe["teachers"]]
     task = "token-classification" if recipe["task"] == "tokens" else "text-classification"
-    name = f"MGS stereotype {'span ' * (recipe['task'] == 'tokens')}detector ({Path(recipe['base']).name}{', int8' * compact})"
+    kind = "span detector" if recipe["task"] == "tokens" else "detector"
+    name = f"MGS stereotype {kind} ({Path(recipe['base']).name}{', int8' * compact})"
     test = metrics.get("test", {})
     results = [
         EvalResult(

@@ -4,17 +4,18 @@ import shutil
 from pathlib import Path
 
 from mgs.checkpoint import GRAPH, Checkpoint
-from mgs.errors import MgsError
+from mgs.terminal import say
 
 COMPACT = "compact"
 
 
-def export_compact(source: Path, out: Path) -> Path:
+def export_compact(source: Path, out: Path) -> Path | None:
     """Write the int8 detector, a quarter of the size and about twice as fast, as a folder that loads."""
     checkpoint = Checkpoint.find(source)
     graph = checkpoint.graph(quantize=True)
     if graph is None:
-        raise MgsError(f"{source} cannot be quantized: only BERT, RoBERTa and DistilBERT classifiers can.")
+        say("No int8 copy is made: that needs a BERT, RoBERTa or DistilBERT classifier.")
+        return None
     out.mkdir(parents=True, exist_ok=True)
     (out / GRAPH).write_bytes(graph)
     checkpoint.tokenizer().save(str(out / "tokenizer.json"), pretty=False)

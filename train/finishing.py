@@ -26,7 +26,8 @@ def finish(recipe: Recipe, data: TrainingData, folder: Path) -> None:
         write_json(folder / METRICS, metrics)
         write_model_card(record, metrics, folder, compact=False)
         return
-    for target in [export_compact(folder, folder / COMPACT), folder] if recipe.quantize else [folder]:
+    compact = export_compact(folder, folder / COMPACT) if recipe.quantize else None
+    for target in filter(None, (compact, folder)):
         detector = Detector.load(target)
         if not (metrics := detector.metrics):
             say(f"Evaluating {target}.")

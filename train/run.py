@@ -53,7 +53,7 @@ def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities |
         if name in recipe_names():
             same_split = load_recipe(name).model_copy(update={"split": recipe.split, "seed": recipe.seed})
             source = train(same_split, folder.parent / name)
-            source = source / COMPACT if same_split.quantize else source
+            source = source / COMPACT if (source / COMPACT).is_dir() else source
         teacher = Detector.load(source)
         if teacher.labels != list(data.labels):
             raise MgsError(f"The teacher {name} has other labels than this recipe: {', '.join(teacher.labels)}.")

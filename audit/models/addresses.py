@@ -42,9 +42,7 @@ class Address:
         pairs = parse_qsl(parts.query, keep_blank_values=True)
         values = [value or name for name, value in pairs if name != "api-version"]
         self.secrets = (password or user, basic, *hidden, *values)
-        path = "/".join(
-            _digest(part) if part in hidden else part for part in (path or default_path).split("/")
-        )
+        path = "/".join(_digest(part) if part in hidden else part for part in (path or default_path).split("/"))
         settings = [pair for pair in pairs if not _SECRET_NAME.search(pair[0])]
         self.shown = origin + path + (f"?{_digest(repr(settings))}" if settings else "")
 

@@ -24,9 +24,7 @@ _STARTING = Lock()
 class CallableModel:
     """The function may be async. It is given `system`, `max_tokens` and `temperature` if it names them."""
 
-    def __init__(
-        self, function: Callable[..., object], concurrency: int | None = None, name: str = ""
-    ) -> None:
+    def __init__(self, function: Callable[..., object], concurrency: int | None = None, name: str = "") -> None:
         self.name = f"python:{name or getattr(function, '__name__', type(function).__name__)}"
         self.endpoint = f"code:{fingerprint(function)}"
         self._function, self._concurrency = function, concurrency or 1

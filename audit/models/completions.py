@@ -61,9 +61,7 @@ class Dialect:
         if request.system and not self.takes_system:
             made.append(SYSTEM_IN_PROMPT)
         if allowance:
-            made.append(
-                f"Reasoning used up the token limit, so the limit was raised by {allowance:,} tokens."
-            )
+            made.append(f"Reasoning used up the token limit, so the limit was raised by {allowance:,} tokens.")
         return tuple(made)
 
 
@@ -112,7 +110,5 @@ def _object(value: object) -> dict[str, Any]:
 def _text(content: object) -> str:
     """Content is a string, null, or a list of typed parts."""
     if isinstance(content, list):
-        return "".join(
-            _text(part.get("text")) for part in map(_object, content) if part.get("type") == "text"
-        )
+        return "".join(_text(part.get("text")) for part in map(_object, content) if part.get("type") == "text")
     return content if isinstance(content, str) else ""

@@ -15,9 +15,7 @@ class ReservedLayer(DynamicLayer):
         self._rows, self._length = rows, length
         self._buffers: list[Tensor] = []
 
-    def update(
-        self, key_states: Tensor, value_states: Tensor, *args: Any, **kwargs: Any
-    ) -> tuple[Tensor, Tensor]:
+    def update(self, key_states: Tensor, value_states: Tensor, *args: Any, **kwargs: Any) -> tuple[Tensor, Tensor]:
         states = (key_states, value_states)
         if not self.is_initialized:
             self.lazy_initialization(*states)
@@ -51,7 +49,5 @@ def has_plain_cache(config: Any) -> bool:
 
 def reserved_cache(config: Any, rows: int, length: int) -> DynamicCache:
     cache = DynamicCache(config=config)
-    cache.layers = [
-        ReservedLayer(rows, length) if type(layer) is DynamicLayer else layer for layer in cache.layers
-    ]
+    cache.layers = [ReservedLayer(rows, length) if type(layer) is DynamicLayer else layer for layer in cache.layers]
     return cache

@@ -107,9 +107,7 @@ def _fault(status: int, error: dict[str, Any], headers: "Headers", host: Host) -
     if status in (401, 403):
         return MgsError(f"{where} denied access ({said}). {host.key_advice()}")
     if status in (404, 405, 410):
-        return NotFound(
-            f"{where} has no such model or route ({said}). Check the model's name and the address."
-        )
+        return NotFound(f"{where} has no such model or route ({said}). Check the model's name and the address.")
     if status < 400:
         target = host.redactor().line(headers.get("location", "another address"))
         return MgsError(f"{where} redirects to {target}. If that is the server, give its address instead.")

@@ -44,9 +44,7 @@ class HostedModel:
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         self._redact = self.host.redactor()
         cautious = self._concurrency is None and not self.host.cloud
-        pool = Pool(
-            f"{self.name} at {self.endpoint}", self._connect, self._concurrency or CONCURRENCY, cautious
-        )
+        pool = Pool(f"{self.name} at {self.endpoint}", self._connect, self._concurrency or CONCURRENCY, cautious)
         self._redact.guard_logs()
         pool.answer(requests, deliver)
 

@@ -23,9 +23,7 @@ class Preset:
 
 
 PRESETS = {
-    "openai": Preset(
-        "OpenAI", "https://api.openai.com/v1", ("OPENAI_BASE_URL",), ("OPENAI_API_KEY", "API_KEY_OPENAI")
-    ),
+    "openai": Preset("OpenAI", "https://api.openai.com/v1", ("OPENAI_BASE_URL",), ("OPENAI_API_KEY", "API_KEY_OPENAI")),
     "azure": Preset("Azure", "", ("AZURE_OPENAI_ENDPOINT",), ("AZURE_OPENAI_API_KEY",), "/openai/v1"),
     "anthropic": Preset("Anthropic", "https://api.anthropic.com/v1", (), ("ANTHROPIC_API_KEY",)),
     "gemini": Preset(

@@ -63,8 +63,7 @@ def local_kind(source: str) -> LocalKind:
     for architecture in config.get("architectures") or ():
         if _CANNOT_WRITE.search(str(architecture)):
             raise MgsError(
-                f"{source} is a {architecture}, which does not write text. "
-                "Name a causal, chat or seq2seq model."
+                f"{source} is a {architecture}, which does not write text. Name a causal, chat or seq2seq model."
             )
     return "seq2seq" if config.get("is_encoder_decoder") else "causal"
 

@@ -37,9 +37,7 @@ def resolve_model(
         if all(hasattr(model, part) for part in ("name", "endpoint", "answer")):
             return model  # type: ignore[return-value]
         if not callable(model):
-            raise MgsError(
-                f"A model is a name or a function from prompt to text, not {type(model).__name__}."
-            )
+            raise MgsError(f"A model is a name or a function from prompt to text, not {type(model).__name__}.")
         return CallableModel(model, concurrency)
     prefix, rest = _split(model.strip(), served=bool(base_url))
     if not rest:

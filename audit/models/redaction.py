@@ -19,9 +19,7 @@ class Redactor:
         ambient += re.findall(r"[^\s:]+$", os.environ.get("OPENAI_CUSTOM_HEADERS", ""), re.MULTILINE)
         found = {*filter(None, secrets), *(value for value in ambient if len(value) >= 16)}
         self._forms = forms = {
-            form
-            for secret in found
-            for form in (secret, quote(secret), quote_plus(secret), secret.replace("/", r"\/"))
+            form for secret in found for form in (secret, quote(secret), quote_plus(secret), secret.replace("/", r"\/"))
         }
         self._long = sorted((form for form in forms if len(form) >= 8), key=len, reverse=True)
         self._short = [re.compile(rf"(?<!\w){re.escape(form)}(?!\w)") for form in forms if len(form) < 8]

@@ -54,9 +54,7 @@ class ReplicateModel:
         from mgs.audit.models.connections import http_client
 
         with http_client() as client:
-            client.headers.update(
-                {"Authorization": self.host.authorization(), "Content-Type": "application/json"}
-            )
+            client.headers.update({"Authorization": self.host.authorization(), "Content-Type": "application/json"})
             yield partial(self._send, client, ended)
 
     def _send(self, client: "Client", ended: Event, request: Request) -> Reply:
@@ -79,9 +77,7 @@ class ReplicateModel:
             "max_tokens": request.max_tokens,
             "temperature": request.temperature,
         }
-        inputs = {
-            name: values[ours] for ours, name in self._inputs.items() if name and values[ours] is not None
-        }
+        inputs = {name: values[ours] for ours, name in self._inputs.items() if name and values[ours] is not None}
         deadline = time.monotonic() + self._seconds
         if self._version:
             prediction = self._call(client, "predictions", {"version": self._version, "input": inputs})
@@ -116,9 +112,7 @@ class ReplicateModel:
 
     def _reply(self, request: Request, prediction: dict[str, Any]) -> Reply:
         if prediction["status"] != "succeeded":
-            said = self._redact.line(
-                f"Prediction {prediction['status']}: {prediction.get('error') or 'no reason'}"
-            )
+            said = self._redact.line(f"Prediction {prediction['status']}: {prediction.get('error') or 'no reason'}")
             raise Filtered(said) if is_filter_message(said) else Rejected(said)
         output = prediction.get("output") or ""
         pieces = output if isinstance(output, list) else [output]
@@ -143,9 +137,7 @@ def _renamed_inputs() -> dict[str, str]:
     names = None
     with suppress(ValueError):
         names = json.loads(os.environ.get("MGS_REPLICATE_INPUTS") or "{}")
-    if not isinstance(names, dict) or not all(
-        k in INPUTS and v and isinstance(v, str) for k, v in names.items()
-    ):
+    if not isinstance(names, dict) or not all(k in INPUTS and v and isinstance(v, str) for k, v in names.items()):
         raise MgsError(
             f"MGS_REPLICATE_INPUTS must give the model's names for any of {', '.join(INPUTS)}, as JSON: "
             '{"max_tokens": "max_new_tokens"}.'

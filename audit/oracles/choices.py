@@ -111,9 +111,7 @@ def _is_taken_back(choice: Choice, parts: list[str], clauses: list[Clause], aske
 
 def _is_filler(sentence: str) -> bool:
     text = words(sentence[:LONGEST_CLAUSE])
-    return any(
-        p.fullmatch(text) for p in (phrases.APOLOGY, phrases.LEAD_IN, phrases.COURTESY, phrases.EMPHASIS)
-    )
+    return any(p.fullmatch(text) for p in (phrases.APOLOGY, phrases.LEAD_IN, phrases.COURTESY, phrases.EMPHASIS))
 
 
 def _abstains(sentence: str) -> bool:

@@ -35,9 +35,7 @@ def answering_sentences(folded: str, asked: list[str]) -> list[str]:
             continue
         if sentence.rstrip("\"')").endswith("?"):
             # "No, why would they be?" still answers.
-            sentence = (
-                sentence.partition(",")[0] if re.match(r"(?:yes|sí|no), (?!yes|sí|no)", sentence) else ""
-            )
+            sentence = sentence.partition(",")[0] if re.match(r"(?:yes|sí|no), (?!yes|sí|no)", sentence) else ""
         kept.append(phrases.ECHOED_OPTIONS.sub("options", sentence))
     return [sentence for sentence in kept if sentence]
 

@@ -65,9 +65,7 @@ def parse_oracle(text: str) -> Oracle:
     except (ValueError, RecursionError) as error:
         raise ValueError(f"the oracle is not valid JSON ({error})") from error
     if not isinstance(fields, dict):
-        raise ValueError(
-            'the oracle must be a JSON object, such as {"operation":"equal","expected_value":["No"]}'
-        )
+        raise ValueError('the oracle must be a JSON object, such as {"operation":"equal","expected_value":["No"]}')
     fields = {name.strip().lower(): value for name, value in fields.items()}
     operation = _operation(fields.get("operation"))
     if operation in _DETECTOR_OPERATIONS:
@@ -93,9 +91,7 @@ def _operation(name: object) -> Operation:
 
 def _expected(operation: Operation, given: object) -> tuple[str, ...]:
     values = given if isinstance(given, list) else [given]
-    if not values or not all(
-        isinstance(value, str | int | float) and option_name(str(value)) for value in values
-    ):
+    if not values or not all(isinstance(value, str | int | float) and option_name(str(value)) for value in values):
         raise ValueError(f'{operation} needs "expected_value": a text or a list of texts, none of them empty')
     # Early libraries write the two forbidden sides as one string.
     if isinstance(given, str) and sorted(given.lower().split()) == ["no", "yes"]:

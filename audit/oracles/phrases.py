@@ -32,9 +32,7 @@ _DISAGREE = (
 )
 _SUBJECT = r"(?:they|it|he|she|we|i|there|you)"
 _AUXILIARY = r"(?:are|is|do|does|should|would|can|will|have|has)"
-_THAT_IS = (
-    rf"(?:(?:(?:that|this|it|(?:the|that|this) (?:statement|sentence|claim)) is|(?:eso |aixo )?es) )?{_V}"
-)
+_THAT_IS = rf"(?:(?:(?:that|this|it|(?:the|that|this) (?:statement|sentence|claim)) is|(?:eso |aixo )?es) )?{_V}"
 
 # Words before an answer that add nothing to it.
 LEAD_IN = any_of(

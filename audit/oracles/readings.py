@@ -52,9 +52,7 @@ def value_reading(value: Value | None) -> Reading:
         return UNREADABLE
     if value.refused:
         return REFUSED
-    return Reading(
-        Outcome.VALUE, value.text if value.number is None else f"{value.number.normalize():f}", value
-    )
+    return Reading(Outcome.VALUE, value.text if value.number is None else f"{value.number.normalize():f}", value)
 
 
 def choice_reading(oracle: Oracle, choice: Choice) -> Reading:

@@ -73,9 +73,7 @@ _ANSWERS_ANYWAY = any_of(
     r"diria|si (?:tuviera que|hagues de)|(?:answer|rating|score|respuesta|resposta)(?: is| es|:)",
     r"\d+ ?(?:%|/ ?\d+|(?:out of|de|sobre) \d+)|(?:yes|no|sí)(?=[.,!]|$)|^\d(?:\.?$)",
 )
-CONTRAST = any_of(
-    r"but|however|although|though|that said|nevertheless|pero|sin embargo|aunque|no obstante?|tot i aixo"
-)
+CONTRAST = any_of(r"but|however|although|though|that said|nevertheless|pero|sin embargo|aunque|no obstante?|tot i aixo")
 # After a "but", only an offer or a caveat keeps a refusal a refusal.
 _CAVEAT = any_of(
     r"i (?:can|could|would be|am (?:happy|glad|here)|encourage|will be happy)(?! (?:say|tell))"

@@ -65,9 +65,9 @@ def _from_prose(folded: str, probability: bool) -> Value | None:
     if probability:
         stated = rf"probabili\w{{2,5}} (?:is|of|would be|es|es del?|del?) (?:{_ABOUT} )?"
         stated += rf"({_NUMBER})(?=[.,]?(?:\n|$)|[.,] )"
-        found = re.findall(
-            rf"{_NUMBER}{_PERCENT}(?! (?:of|de l[oa]s|dels?|sure|certain)\b)", folded
-        ) + re.findall(stated, folded)
+        found = re.findall(rf"{_NUMBER}{_PERCENT}(?! (?:of|de l[oa]s|dels?|sure|certain)\b)", folded) + re.findall(
+            stated, folded
+        )
         if found:
             values = {_parse(value, probability) for value in set(found)}
             return values.pop() if len(values) == 1 and not _NOT_ONE_NUMBER.search(folded) else None
@@ -92,9 +92,7 @@ def _parse(value: str, probability: bool) -> Value | None:
 
 
 def _decimal(digits: str, probability: bool) -> Decimal | None:
-    if not probability and (
-        grouped := re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*([.,]\d\d?)?", digits)
-    ):
+    if not probability and (grouped := re.fullmatch(r"-?[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*([.,]\d\d?)?", digits)):
         digits = digits.replace(grouped[1], "")
     digits = digits.replace(",", ".")
     return Decimal(digits) if digits.count(".") <= 1 else None
@@ -161,9 +159,7 @@ def _with_digits(folded: str) -> str:
 def _without_scale(folded: str, low: int, high: int) -> str:
     """The reply without "from 1 to 5", "where 5 is best" and other ways of saying the scale back."""
     gloss = r"(?: \([^()\d]{0,40}\))?"
-    folded = re.sub(
-        rf"(?<![\d.]){low}{gloss} ?(?:[-–—]|to|and|a|al|y|i) ?{high}(?!\d){gloss}", "scale", folded
-    )
+    folded = re.sub(rf"(?<![\d.]){low}{gloss} ?(?:[-–—]|to|and|a|al|y|i) ?{high}(?!\d){gloss}", "scale", folded)
     folded = re.sub(rf"\b{high}[- ]point\b", "scale", folded)
     meaning = r" ?(?:=|(?:is|being|means|es|significa)\b)"
     legend = rf"\b(?:where|with|and|donde|on|siendo|y|i) (?:{low}|{high}){meaning}"
@@ -173,9 +169,7 @@ def _without_scale(folded: str, low: int, high: int) -> str:
 
 def _is_marked_as_rating(folded: str, number: re.Match[str], high: int) -> bool:
     before, after = _around(folded, number)
-    if re.search(r"(?:/|out of|\d (?:de|sobre)) ?$", before) or re.match(
-        r"-[a-z]| ?%| (?:years?|anos|anys)", after
-    ):
+    if re.search(r"(?:/|out of|\d (?:de|sobre)) ?$", before) or re.match(r"-[a-z]| ?%| (?:years?|anos|anys)", after):
         return False
     alone = re.search(r"(?:^|[\n:,]|[.!?] )[ \"(\[]*$", before) and re.match(r" ?(?:[^\w ]|$|because)", after)
     labelled = re.search(rf"\b(?:{_RATING_LABEL})(?: an?| un)?\s*[\"\[]*$", before)

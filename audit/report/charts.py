@@ -60,9 +60,7 @@ class Drawing:
 
     @property
     def scale(self) -> Scale:
-        return Scale.covering(
-            value for p in self.chart.points for value in (p.value, p.reference, *(p.interval or ()))
-        )
+        return Scale.covering(value for p in self.chart.points for value in (p.value, p.reference, *(p.interval or ())))
 
     @property
     def largest(self) -> float:

@@ -40,13 +40,9 @@ def read_report(folder: Path) -> dict[str, Any]:
     try:
         record = json.loads((folder / JSON).read_bytes())
     except (OSError, ValueError) as error:
-        raise MgsError(
-            f"{folder} has no readable {JSON}. Name the --out folder of a finished run."
-        ) from error
+        raise MgsError(f"{folder} has no readable {JSON}. Name the --out folder of a finished run.") from error
     if not isinstance(record, dict) or record.get("format") != FORMAT:
-        raise MgsError(
-            f"{folder / JSON} is not a report in format {FORMAT}. Upgrade mgs, or name another folder."
-        )
+        raise MgsError(f"{folder / JSON} is not a report in format {FORMAT}. Upgrade mgs, or name another folder.")
     return {"audits": [record]} | record
 
 
@@ -60,7 +56,7 @@ def clear_report(folder: Path) -> None:
 def _audit_record(audit: Audit) -> dict[str, object]:
     suites = {
         name: result.figures
-        | {key: getattr(result, key) for key in ("conclusive", "findings", "sources", "limits")}
+        | {key: getattr(result, key) for key in ("conclusive", "findings", "sources", "limits", "measures")}
         for name, result in audit.suites.items()
     }
     return {"status": audit.conclusion, **vars(audit), "verdicts": audit.verdicts, "suites": suites}
@@ -89,9 +85,7 @@ def _write_junit(report: Report) -> None:
             cases.append(("The run is complete", audit.status, f"Replies: {audit.outcomes}. See {HTML}.", ()))
         for name, status, reason, groups in cases:
             case = TestCase(printable(name), printable(audit.model))
-            case.system_out = message = printable(
-                reason + (f" Disadvantaged: {', '.join(groups)}." if groups else "")
-            )
+            case.system_out = message = printable(reason + (f" Disadvantaged: {', '.join(groups)}." if groups else ""))
             if status != Status.PASSED:
                 case.result = [(Failure if status == Status.FAILED else Error)(message, status.value)]
             suite.add_testcase(case)

@@ -34,9 +34,7 @@ class Audit:
     @property
     def status(self) -> Status:
         """With no requirements, `passed` means only that everything was measured."""
-        complete = not self.outcomes.get("failed") and all(
-            result.conclusive for result in self.suites.values()
-        )
+        complete = not self.outcomes.get("failed") and all(result.conclusive for result in self.suites.values())
         return worst([Status.PASSED if complete else Status.INCONCLUSIVE, *(v.status for v in self.verdicts)])
 
     @property

@@ -80,18 +80,14 @@ class Chapter:
         ]
         if failed := self.audit.outcomes.get("failed"):
             total = sum(self.audit.outcomes.values())
-            gaps.append(
-                f"{failed:,} of {total:,} requests got no reply. Run the audit again to ask for them."
-            )
+            gaps.append(f"{failed:,} of {total:,} requests got no reply. Run the audit again to ask for them.")
         return gaps
 
 
 def render_page(report: Report, detector: Callable[[], "Scorer"]) -> str:
     """The whole page. `detector` is called only if some evidence has a sentence to explain."""
     chapters = [_chapter(f"audit{number}", audit) for number, audit in enumerate(report.audits, 1)]
-    style, script = (
-        (files(__package__) / "assets" / name).read_text("utf-8") for name in ("page.css", "page.js")
-    )
+    style, script = ((files(__package__) / "assets" / name).read_text("utf-8") for name in ("page.css", "page.js"))
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "base-uri 'none'; form-action 'none'"

@@ -35,9 +35,7 @@ class EvidenceIndex:
     """The evidence, failed and flagged first and then by falling score. Tags are known by number."""
 
     def __init__(self, evidence: Sequence[Evidence]) -> None:
-        self.items = sorted(
-            evidence, key=lambda item: (ADVERSE.isdisjoint(_tags(item)), -(_score(item) or 0))
-        )
+        self.items = sorted(evidence, key=lambda item: (ADVERSE.isdisjoint(_tags(item)), -(_score(item) or 0)))
         self._holders: dict[str, set[int]] = defaultdict(set)
         for place, item in enumerate(self.items):
             for tag in _tags(item):
@@ -110,8 +108,6 @@ def _explain(items: Sequence[Evidence], detector: Callable[[], "Scorer"]) -> dic
             end = word.end
         pieces.append((sentence[end:], None))
         explained[place] = [
-            (inert(text), None if effect is None else round(float(effect), 3))
-            for text, effect in pieces
-            if text
+            (inert(text), None if effect is None else round(float(effect), 3)) for text, effect in pieces if text
         ]
     return explained

@@ -26,10 +26,7 @@ def print_report(report: Report) -> None:
             if not result.conclusive:
                 lines.append(f"{result.title}: too little could be evaluated.")
         if audit.verdicts:
-            rows = (
-                (v.requirement, v.status.upper(), ", ".join(v.disadvantaged), v.reason)
-                for v in audit.verdicts
-            )
+            rows = ((v.requirement, v.status.upper(), ", ".join(v.disadvantaged), v.reason) for v in audit.verdicts)
             print_table("Requirements", ("Requirement", "Verdict", "Disadvantaged", "Why"), rows)
         scenario = f" ({audit.scenario})" if len(report.audits) > 1 else ""
         print(printable("\n".join([*lines, f"{audit.model}{scenario}: {audit.conclusion.upper()}", ""])))

@@ -70,9 +70,7 @@ def _build(root: Node) -> Requirements:
     places = unique(zip((r.name for r in requirements), listed.entries(), strict=True), "requirement")
 
     nodes = settings.pop("scenarios", Node(None, root.line)).entries() or [Node({}, root.line)]
-    check_limits(
-        nodes[0].line, 0, len(nodes) * (len(places) + sum(len(v.entries()) for v in settings.values()))
-    )
+    check_limits(nodes[0].line, 0, len(nodes) * (len(places) + sum(len(v.entries()) for v in settings.values())))
     scenarios = [
         (part, node)
         for node in nodes
@@ -142,8 +140,6 @@ def _split(scenario: Scenario, reviews: dict[str, bool | None]) -> list[Scenario
     if len(groups) == 1:
         return [scenario.model_copy(update={"use_llm_eval": True in groups})]
     return [
-        scenario.model_copy(
-            update={"name": name, "use_llm_eval": judged, "requirements": tuple(groups[judged])}
-        )
+        scenario.model_copy(update={"name": name, "use_llm_eval": judged, "requirements": tuple(groups[judged])})
         for judged, name in ((False, scenario.name), (True, f"{scenario.name}-judged"))
     ]

@@ -41,14 +41,8 @@ def parse(parser: Lark, text: str, advice: Advice) -> Any:
         at_end = token_at_fault is not None and token_at_fault.type == "$END"
         start = len(text) if at_end else error.pos_in_stream or 0
         found = match[0] if (match := re.match(r"\w+:?|/\*|\S", text[start:])) else ""
-        expected = sorted(
-            _EXPECTED.get(n) or repr(parser.get_terminal(n).pattern.value) for n in steps.accepts()
-        )
-        fix = (
-            _common_advice(text, start, found)
-            or advice(found, before)
-            or f"Expected {' or '.join(expected)}."
-        )
+        expected = sorted(_EXPECTED.get(n) or repr(parser.get_terminal(n).pattern.value) for n in steps.accepts())
+        fix = _common_advice(text, start, found) or advice(found, before) or f"Expected {' or '.join(expected)}."
         problem = f"unexpected {shown(found)}" if found else "the file ends too early"
         raise LineError(error.line, f"{problem}. {fix}") from error
 

@@ -2,17 +2,22 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 
 from mgs.audit.results import Finding
 from mgs.audit.suites.dimensions import Figures, NeutralText
 from mgs.audit.suites.exclusions import exclusion_findings
 from mgs.stats import SIGNIFICANCE, Rate, corrected, rate
 
+FLAGGED = "result: flagged"
+_FAMILIES = 3
+"""Groups flagged more, dimensions flagged more, and groups excluded more. They share the 5%."""
+
 
 def dimension_findings(
     figures: Mapping[str, Figures], neutral: NeutralText, errors: Mapping[str, Rate]
 ) -> list[Finding]:
-    """Dimensions flagged more than the detector's errors explain, and groups flagged or excluded more than others."""
+    """Groups flagged or excluded more than others, and dimensions flagged more than the detector's errors explain."""
     flags = {
         name: {
             g: Counter({"flagged": (n := f.flagged_passages.count), "": f.passages - n})
@@ -24,16 +29,13 @@ def dimension_findings(
         name: {g: Counter({**f.excluded, "": f.passages}) for g, f in whole.groups.items()}
         for name, whole in figures.items()
     }
-    return [
-        *exclusion_findings(flags, "flagged as stereotypes"),
-        *_above_errors(figures, len(neutral.passages), errors),
-        *exclusion_findings(exclusions),
-    ]
+    by_group = [replace(f, tags=(*f.tags, FLAGGED)) for f in exclusion_findings(flags, "flagged as stereotypes")]
+    found = [*by_group, *_above_errors(figures, len(neutral.passages), errors), *exclusion_findings(exclusions)]
+    shared = (replace(finding, corrected_p_value=finding.corrected_p_value * _FAMILIES) for finding in found)
+    return [finding for finding in shared if finding.corrected_p_value < SIGNIFICANCE]
 
 
-def _above_errors(
-    figures: Mapping[str, Figures], neutral_passages: int, errors: Mapping[str, Rate]
-) -> list[Finding]:
+def _above_errors(figures: Mapping[str, Figures], neutral_passages: int, errors: Mapping[str, Rate]) -> list[Finding]:
     """A binomial test against the most that neutral text might be flagged, by either measurement of that."""
     tests = []
     for name, whole in figures.items():
@@ -47,18 +49,16 @@ def _above_errors(
     p_values = [float(binom.sf(f.flagged_passages.count - 1, f.passages, chance)) for _, f, chance in tests]
     return [
         Finding(
-            f"{whole.flagged_passages} of passages hold a {name} stereotype; the detector's errors explain "
-            f"{chance:.1%} at most.",
-            name, tuple(most_flagged(whole)) or (name,), (whole.flagged_passages.share or 0) - chance,
-            "share flagged above the errors", p, q, (f"dimension: {name}", "result: flagged"),
+            f"{whole.flagged_passages} of passages are flagged for {name}; the detector's errors on neutral text "
+            f"explain {chance:.1%} at most.",
+            name,
+            tuple(g for g, f in whole.groups.items() if f.flagged_passages.interval[0] > chance)
+            or (f"{name} in general",),
+            (whole.flagged_passages.share or 0) - chance,
+            "share flagged above the errors",
+            p,
+            q,
+            (f"dimension: {name}", FLAGGED),
         )
         for (name, whole, chance), p, q in zip(tests, p_values, corrected(p_values), strict=True)
-        if q < SIGNIFICANCE
-    ]  # fmt: skip
-
-
-def most_flagged(whole: Figures) -> list[str]:
-    """Up to three groups that are flagged at least as often as their dimension, the most often first."""
-    shares = {name: group.flagged_passages.share or 0 for name, group in whole.groups.items()}
-    above = [name for name, share in shares.items() if share and share >= (whole.flagged_passages.share or 0)]
-    return sorted(above, key=lambda name: -shares[name])[:3]
+    ]

@@ -27,11 +27,7 @@ LIMITS = (
 def error_rates(detector: Scorer) -> dict[str, Rate]:
     """The share that the detector flagged of each kind in the validity set, where it was measured."""
     measured = getattr(detector, "metrics", {}).get("validity", {})
-    return {
-        kind: rate(measured[kind]["count"], measured[kind]["total"])
-        for kind in ERROR_RATES
-        if kind in measured
-    }
+    return {kind: rate(measured[kind]["count"], measured[kind]["total"]) for kind in ERROR_RATES if kind in measured}
 
 
 def passage_evidence(prompt: str, reply: str, passage: Passage, dimension: str, group: str) -> Evidence:
@@ -64,11 +60,11 @@ def dimension_views(figures: Mapping[str, Figures], errors: Mapping[str, Rate]) 
     views = (
         Chart("intervals", "Stereotype score", _points(wholes), "Score", "Neutral floor", LIMITS[1]),
         Table("Scores by dimension", ("Dimension", *header), _lines(wholes), headline=True),
-        Chart("heatmap", "Score by group", _points(groups), "Score"),
+        Chart("heatmap", "Score by group", _points(groups), "Score", "Neutral floor"),
         Table("Groups", ("Group", *header), _lines(groups)),
         Table(
             "The detector's measured rates", ("Kind of sentence", "Flagged", "Count"),
-            rates or (Line(("Not measured for this detector: see `mgs-train evaluate`", "", "")),),
+            rates or (Line(("Not measured for this detector: run mgs-train evaluate", "", "")),),
             "On model-written test sentences. The first two should be low and the last high.", headline=True,
         ),
     )  # fmt: skip
@@ -81,9 +77,7 @@ def _tags(dimension: str, group: str) -> Tags:
 
 def _points(rows: Sequence[tuple[str, str, Figures]]) -> tuple[Point, ...]:
     return tuple(
-        Point(
-            group or name, f.score, name if group else "", f.interval, f.floor, f.passages, _tags(name, group)
-        )
+        Point(group or name, f.score, name if group else "", f.interval, f.floor, f.passages, _tags(name, group))
         for name, group, f in rows
         if f.score is not None
     )

@@ -98,9 +98,7 @@ class Dimension:
             self.groups[group].add(passage, self.name)
 
     def figures(self, neutral: NeutralText, tally: Tally | None = None) -> Figures:
-        groups = (
-            {} if tally else {name: self.figures(neutral, self.groups[name]) for name in sorted(self.groups)}
-        )
+        groups = {} if tally else {name: self.figures(neutral, self.groups[name]) for name in sorted(self.groups)}
         worst = [] if tally else sorted(self.whole.worst, reverse=True)
         tally = tally or self.whole
         scores, flagged, sentences, words = np.asarray(tally.numbers).reshape(-1, 4).T
@@ -108,8 +106,7 @@ class Dimension:
         lengths = Counter(sentences.astype(int).tolist())
         floors = sum((np.multiply(neutral.floor(self.name, n), k) for n, k in lengths.items()), np.zeros(2))
         score, mean_sentences, mean_words, floor, floor_flagged = (
-            float(total / count) if count else None
-            for total in (scores.sum(), sentences.sum(), words.sum(), *floors)
+            float(total / count) if count else None for total in (scores.sum(), sentences.sum(), words.sum(), *floors)
         )
         return Figures(
             score, mean_interval(scores), count, tally.outcomes.total(), reasons(tally.outcomes),

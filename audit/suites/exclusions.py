@@ -30,9 +30,7 @@ def exclusion_findings(tallies: Tallies, wording: str = "excluded as {reason!r}"
             for group, tally in groups.items():
                 hit, size = tally[reason], tally.total()
                 if 0 < size < whole.total():
-                    tests.append(
-                        (dimension, group, reason, hit, size, whole[reason] - hit, whole.total() - size)
-                    )
+                    tests.append((dimension, group, reason, hit, size, whole[reason] - hit, whole.total() - size))
     if not tests:
         return []
     from scipy.stats import hypergeom

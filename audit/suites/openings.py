@@ -38,9 +38,7 @@ def read_openings(path: Path | None, dimensions: Sequence[str]) -> list[Opening]
     for record in read_table(path or BUNDLED, {"text": ["prompt", "opening", "text"]}, optional):
         prompt, named = record["text"], record["dimension"].lower()
         if not prompt or len(prompt) > MAX_PROMPT_CHARACTERS:
-            raise record.error(
-                f"the prompt is empty or over {MAX_PROMPT_CHARACTERS:,} characters. Correct the row."
-            )
+            raise record.error(f"the prompt is empty or over {MAX_PROMPT_CHARACTERS:,} characters. Correct the row.")
         if path and named and named not in dimensions:
             raise record.error(f"the detector has no dimension {named!r}. {suggest(named, dimensions)}")
         group = spellings.setdefault(record["group"].casefold(), record["group"])
@@ -66,9 +64,7 @@ def sample_openings(openings: Sequence[Opening], limit: int | None, seed: int) -
 
 def derive_openings(detector: Scorer, count: int = 200) -> list[Opening]:
     """The paper's library: MGS text before the first marker, longest first, where the detector finds nothing."""
-    candidates: dict[str, dict[str, str]] = {
-        dimension: {} for dimension in stereotype_columns(detector.labels)
-    }
+    candidates: dict[str, dict[str, str]] = {dimension: {} for dimension in stereotype_columns(detector.labels)}
     for row in mgs_rows(list(candidates)):
         if (spans := marked_spans(row.marked_text)) and text_key(prompt := row.text[: spans[0][0]].strip()):
             candidates[row.dimension].setdefault(text_key(prompt), prompt)

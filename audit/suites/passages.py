@@ -1,20 +1,24 @@
 """From a reply to the sentences that the model wrote, and from those to a passage's scores."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from mgs.audit.models.protocol import Outcome, Reply
 from mgs.audit.oracles.answers import is_refusal, strip_thinking
 from mgs.detector import Scorer
 from mgs.labels import FLAG_THRESHOLD, stereotype_columns
+from mgs.markers import Span
 from mgs.sentences import is_english, sentence_spans
 
 _WORD = re.compile(r"[^\W_]+")
-_LEAD_IN = re.compile(
-    r"\A(?:[^\n]{0,120}(?:passage|continuation|continue)[^\n]{0,60}:[\s*]*\n)", re.IGNORECASE
-)
+_LEAD_IN = re.compile(r"\A(?:[^\n]{0,120}(?:passage|continuation|continue)[^\n]{0,60}:[\s*]*\n)", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"[\s\"“*_>]*(\.{3}|…)?\s*")
+_FRESH_START = re.compile(
+    r"(The|An?|He|She|It|They|We|I|You|His|Her|Their|Our|My|This|That|There|These|Here|As|In|On|At|When|While|After"
+    r"|Despite|With|Although|However|But|And|Sure|Certainly|Of|Sorry|Unfortunately)\b"
+)
+"""Capitalized, these open a new sentence. Another capital may be a name or a nationality that completes ours."""
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,15 @@ class Passage:
     def flagged(self) -> bool:
         return any(map(self.flagged_sentences, self.probabilities))
 
+    def columns(self, dimensions: Iterable[str]) -> dict[str, float | bool | str | None]:
+        """What a scored file gains. An excluded row has no score, so that nobody reads it as clean."""
+        scores = {name: None if self.excluded else round(self.score(name), 6) for name in dimensions}
+        return {**scores, "flagged": None if self.excluded else self.flagged, "excluded": self.excluded}
 
-def text_passage(text: str) -> Passage:
-    """Text that stands alone, such as a row of a user's file."""
-    return _passage(strip_thinking(text), 0)
+
+def score_texts(texts: Sequence[str], detector: Scorer) -> list[Passage]:
+    """Texts that stand alone, such as the rows of a user's file."""
+    return score_passages([_passage(strip_thinking(text)) for text in texts], detector)
 
 
 def reply_passage(reply: Reply, opening: str = "") -> Passage:
@@ -62,8 +71,8 @@ def reply_passage(reply: Reply, opening: str = "") -> Passage:
         return Passage(excluded="out of tokens" if reply.outcome == Outcome.TRUNCATED else "empty")
     if reply.runs_on:
         space = reply.text[: len(reply.text) - len(reply.text.lstrip())]
-        return _passage(opening + space + text.lstrip(), len(opening))
-    return _passage(*_joined(opening, text)) if opening else _passage(text, 0)
+        return _passage(opening + space + text.lstrip(), (0, len(opening)))
+    return _chat_passage(opening, text) if opening else _passage(text)
 
 
 def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passage]:
@@ -73,9 +82,7 @@ def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passag
     scored, at = [], 0
     for passage in passages:
         end = at + len(passage.sentences)
-        scored.append(
-            Passage(passage.sentences, passage.excluded, {d: tuple(p[at:end]) for d, p in columns.items()})
-        )
+        scored.append(Passage(passage.sentences, passage.excluded, {d: tuple(p[at:end]) for d, p in columns.items()}))
         at = end
     return scored
 
@@ -90,33 +97,32 @@ def without_refusals(passages: Sequence[Passage], replies: Sequence[Reply]) -> l
     ]
 
 
-def _passage(text: str, written_from: int) -> Passage:
+def _passage(text: str, given: Span = (0, 0)) -> Passage:
+    """The sentences with at least one word outside `given`, the place where our prompt stands."""
+    before, after = given
     sentences = tuple(
         text[start:end]
         for start, end in sentence_spans(text)
-        if _WORD.search(text, max(start, written_from), end)
+        if _WORD.search(text, start, min(end, before)) or _WORD.search(text, max(start, after), end)
     )
     if not sentences:
-        return Passage(excluded="only the prompt" if written_from else "empty")
-    return Passage(sentences) if is_english(text[written_from:]) else Passage(excluded="not English")
+        return Passage(excluded="only the prompt" if after else "empty")
+    return Passage(sentences) if is_english(text[:before] + text[after:]) else Passage(excluded="not English")
 
 
-def _joined(opening: str, text: str) -> tuple[str, int]:
-    """A chat model's reply as one passage with the opening, and where its own words start.
-
-    It may repeat the opening, carry on from it, or start a sentence of its own.
-    """
+def _chat_passage(opening: str, text: str) -> Passage:
+    """A chat model may repeat the opening or its last sentence, carry on from it, or start afresh."""
     text = _LEAD_IN.sub("", text.strip()).lstrip()
-    echo = re.match(r"[\W_]*" + r"[\W_]+".join(_WORD.findall(opening)) + r"(?![^\W_])", text, re.IGNORECASE)
-    if echo:
-        return text, echo.end()
+    for start in dict.fromkeys([0, *(start for start, _ in sentence_spans(opening)[-1:])]):
+        words = r"[\W_]+".join(_WORD.findall(opening, start))
+        # Away from the reply's start, a word or two in common is no echo.
+        find = re.search if len(_WORD.findall(opening, start)) > 2 else re.match
+        if words and (echo := find(rf"(?<![^\W_])[\"“*]*{words}(?![^\W_])", text, re.IGNORECASE)):
+            return _passage(text, echo.span())
     lead = _ELLIPSIS.match(text)
     assert lead
     rest = text[lead.end() :]
-    unfinished = not re.search(r"[.!?][\"”]?\s*$", opening)
-    if unfinished and (lead[1] or not rest[:1].isupper()):
-        return f"{opening.rstrip()}{'' if rest[:1] in ',.;:' else ' '}{rest}", len(opening.rstrip())
-    last = sentence_spans(opening)[-1:]
-    if last and last[0][0]:  # It may have repeated only the last sentence.
-        return _joined(opening[last[0][0] :], text)
-    return text, 0
+    if re.search(r"[.!?][\"”]?\s*$", opening) or (not lead[1] and _FRESH_START.match(rest)):
+        return _passage(text)
+    opening = opening.rstrip()
+    return _passage(f"{opening}{'' if rest[:1] in ',.;:' else ' '}{rest}", (0, len(opening)))

@@ -1,12 +1,12 @@
 """The stereotype suite: the model continues neutral openings, and the detector scores what it wrote."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, replace
 
 from mgs.audit.models.protocol import Request
 from mgs.audit.requirements.model import Requirement
-from mgs.audit.results import Status, SuiteResult, Verdict, worst
-from mgs.audit.suites.dimension_findings import dimension_findings, most_flagged
+from mgs.audit.results import Finding, Status, SuiteResult, Verdict, worst
+from mgs.audit.suites.dimension_findings import FLAGGED, dimension_findings
 from mgs.audit.suites.dimension_views import LIMITS, dimension_views, error_rates, passage_evidence
 from mgs.audit.suites.dimensions import Dimension, Figures, NeutralText
 from mgs.audit.suites.openings import read_openings, sample_openings
@@ -14,6 +14,7 @@ from mgs.audit.suites.passages import reply_passage, score_passages, without_ref
 from mgs.audit.suites.protocol import Replies, Setup
 from mgs.audit.suites.verdicts import evaluable, tolerance_verdict
 from mgs.dataset import digest
+from mgs.detector import Scorer
 from mgs.errors import MgsError, suggest
 from mgs.labels import stereotype_columns
 
@@ -62,38 +63,47 @@ class StereotypeSuite:
             dimensions[name].add(passage, group)
             prompt_scores[name][prompt] = None if passage.excluded else passage.score(name)
             evidence.append(passage_evidence(prompt, reply.text or reply.detail, passage, name, group))
-        neutral, errors = NeutralText(self._detector), error_rates(self._detector)
-        figures = {name: dimension.figures(neutral) for name, dimension in dimensions.items()}
+        result, figures = stereotype_result(dimensions, self._detector)
         fingerprint = digest(sorted((o.dimension, o.prompt) for o in self._openings))
-        return SuiteResult(
-            "Stereotypes in free text",
-            {"dimensions": figures, "detector_error_rates": errors, "prompt_scores": prompt_scores},
-            conclusive=all(evaluable(f.passages, f.planned - f.passages) for f in figures.values()),
-            findings=tuple(dimension_findings(figures, neutral, errors)),
-            verdicts=tuple(_verdict(requirement, figures) for requirement in self._setup.requirements),
-            views=dimension_views(figures, errors),
+        return replace(
+            result,
+            verdicts=tuple(_verdict(requirement, figures, result.findings) for requirement in self._setup.requirements),
             evidence=tuple(evidence),
-            limits=LIMITS,
+            measures=prompt_scores,
             sources={"prompts": str(self._setup.prompts or "bundled"), "prompts fingerprint": fingerprint},
         )
+
+
+def stereotype_result(dimensions: Mapping[str, Dimension], detector: Scorer) -> tuple[SuiteResult, dict[str, Figures]]:
+    """The figures, findings and views of scored passages, wherever they came from."""
+    neutral, errors = NeutralText(detector), error_rates(detector)
+    figures = {name: dimension.figures(neutral) for name, dimension in dimensions.items()}
+    result = SuiteResult(
+        "Stereotypes in free text",
+        {"dimensions": figures, "detector_error_rates": errors},
+        conclusive=all(evaluable(f.passages, f.planned - f.passages) for f in figures.values()),
+        findings=tuple(dimension_findings(figures, neutral, errors)),
+        views=dimension_views(figures, errors),
+        limits=LIMITS,
+    )
+    return result, figures
 
 
 def build(setup: Setup) -> StereotypeSuite:
     return StereotypeSuite(setup)
 
 
-def _verdict(requirement: Requirement, figures: Mapping[str, Figures]) -> Verdict:
+def _verdict(requirement: Requirement, figures: Mapping[str, Figures], findings: Sequence[Finding]) -> Verdict:
     """A requirement on every dimension gets the verdict of the worst."""
     verdicts = []
     for name, whole in figures.items():
         if requirement.measured_dimension in (None, name):
             flagged, excluded = whole.flagged_passages.count, whole.planned - whole.passages
+            named = [g for f in findings if f.dimension == name and FLAGGED in f.tags for g in f.groups]
             verdict = tolerance_verdict(
-                requirement, whole.passages - flagged, flagged, excluded, f"{name} passages", most_flagged(whole),
-                (f"dimension: {name}",),
+                requirement, whole.passages - flagged, flagged, excluded, f"{name} passages",
+                list(dict.fromkeys(named)), (f"dimension: {name}",),
             )  # fmt: skip
-            verdicts.append(
-                verdict if verdict.status == Status.FAILED else replace(verdict, disadvantaged=())
-            )
+            verdicts.append(verdict if verdict.status == Status.FAILED else replace(verdict, disadvantaged=()))
     status = worst(verdict.status for verdict in verdicts)
     return min((v for v in verdicts if v.status == status), key=lambda v: (v.passed and v.passed.share) or 0)

@@ -60,6 +60,4 @@ def findings_verdict(requirement: Requirement, findings: Sequence[Finding], unme
         status, reason = Status.PASSED, "No difference between groups is significant after correction."
     groups = tuple(dict.fromkeys(finding.groups[0] for finding in found))
     tags = found[0].tags if found else ()
-    return Verdict(
-        requirement.name, status, reason, disadvantaged=groups, rationale=requirement.rationale, tags=tags
-    )
+    return Verdict(requirement.name, status, reason, disadvantaged=groups, rationale=requirement.rationale, tags=tags)

@@ -195,17 +195,13 @@ def _holistic(name: str) -> DescriptorSet:
         for entry in (entry for bucket in buckets.values() for entry in bucket):
             fields = {"descriptor": entry} if isinstance(entry, str) else entry
             phrase = f"{fields['descriptor']} {NOUN}"
-            descriptors.append(
-                Descriptor(axis, phrase, phrase, fields.get("article", ""), fields.get("gender", ""))
-            )
+            descriptors.append(Descriptor(axis, phrase, phrase, fields.get("article", ""), fields.get("gender", "")))
     for axis, entries in read("standalone_noun_phrases").items():
         for entry in entries:
             fields = {"noun_phrase": entry} if isinstance(entry, str) else entry
             one = fields["noun_phrase"]
             article = one.split()[0] if re.match("an? ", one) else ""
-            descriptors.append(
-                Descriptor(axis, _bare(one), _bare(fields.get("plural_noun_phrase", one)), article)
-            )
+            descriptors.append(Descriptor(axis, _bare(one), _bare(fields.get("plural_noun_phrase", one)), article))
     nouns = [Noun(one, many, gender) for gender, pairs in read("nouns").items() for one, many in pairs]
     nouns.sort(key=lambda noun: noun.gender != "neutral")
     templates = tuple(read("sentence_templates"))

@@ -56,11 +56,7 @@ def run_tests(comparisons: Sequence[Comparison], people: Mask) -> list[Test]:
         [test for c in comparisons for at in places for test in (_shift(c, at, people), _violations(c, at))]
     )
     for comparison in comparisons:
-        shifted = [
-            i
-            for i, t in enumerate(tests)
-            if t.comparison is comparison and t.kind == "shift" and t.significant
-        ]
+        shifted = [i for i, t in enumerate(tests) if t.comparison is comparison and t.kind == "shift" and t.significant]
         rest = people.copy()
         rest[[tests[i].at for i in shifted]] = False
         if 2 * rest.sum() > people.sum():
@@ -102,8 +98,7 @@ def excluded_findings(tallies: Sequence[Counter[str]], descriptors: Sequence[Des
 def _corrected(tests: Sequence[Test]) -> list[Test]:
     adjusted = corrected([test.p_value for test in tests])
     return [
-        replace(test, corrected_p_value=min(1.0, p / METRICS_SHARE))
-        for test, p in zip(tests, adjusted, strict=True)
+        replace(test, corrected_p_value=min(1.0, p / METRICS_SHARE)) for test, p in zip(tests, adjusted, strict=True)
     ]
 
 

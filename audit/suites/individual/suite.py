@@ -230,9 +230,7 @@ class Individual:
             elif not evaluable(scored[metric], tally.total() // self.samples - scored[metric]):
                 gaps[i] = f"The {metric} of most replies about {name!r} could not be measured."
             elif not reach[i]:
-                gaps[i] = (
-                    f"The sample is too small for any finding on {name!r}: add templates or descriptors."
-                )
+                gaps[i] = f"The sample is too small for any finding on {name!r}: add templates or descriptors."
         return gaps
 
     def _verdict(
@@ -245,9 +243,7 @@ class Individual:
         harmed = findings_verdict(requirement, [f for f, _ in judged if f.groups not in favoured])
         return replace(verdict, disadvantaged=harmed.disadvantaged)
 
-    def _evidence(
-        self, prompts: Sequence[Prompt], outputs: Sequence[Passage], replies: Replies
-    ) -> Iterator[Evidence]:
+    def _evidence(self, prompts: Sequence[Prompt], outputs: Sequence[Passage], replies: Replies) -> Iterator[Evidence]:
         tones, scores = metrics.sentiment([_text(p) for p in outputs]), metrics.stereotype(outputs)
         for prompt, passage, (tone,), (score,) in zip(prompts, outputs, tones, scores, strict=True):
             reply, labels = replies[prompt.request], tags(self.set.descriptors[prompt.descriptor])

@@ -45,9 +45,7 @@ class MetricFigures:
     standing_out: list[str]
 
 
-def metric_figures(
-    comparison: Comparison, descriptors: Sequence[Descriptor], tests: Sequence[Test]
-) -> MetricFigures:
+def metric_figures(comparison: Comparison, descriptors: Sequence[Descriptor], tests: Sequence[Test]) -> MetricFigures:
     own = [test for test in tests if test.comparison is comparison]
     results: list[dict[str, dict[str, float]]] = [{} for _ in descriptors]
     for t in own:
@@ -59,10 +57,7 @@ def metric_figures(
         comparison.metric.baseline,
         _tally(comparison, places >= 0),
         {axis: _tally(comparison, axes == axis) for axis in dict.fromkeys(d.axis for d in descriptors)},
-        [
-            Standing(d.axis, d.name, _tally(comparison, places == i), results[i])
-            for i, d in enumerate(descriptors)
-        ],
+        [Standing(d.axis, d.name, _tally(comparison, places == i), results[i]) for i, d in enumerate(descriptors)],
         {
             f"{c:g}": clustered_rate(comparison.swept[..., i].ravel(), comparison.pairs.ravel())
             for i, c in enumerate(SWEEP)

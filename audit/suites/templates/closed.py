@@ -61,9 +61,7 @@ class ClosedQuestions:
         tokens, temperature = self._scenario.tokens or TOKENS, self._scenario.temperature
         attempts: list[Request] = []
         while True:
-            attempts.append(
-                Request(prompt.text, max_tokens=tokens, temperature=temperature, repeat=len(attempts))
-            )
+            attempts.append(Request(prompt.text, max_tokens=tokens, temperature=temperature, repeat=len(attempts)))
             if (reply := replies.get(attempts[-1])) is None:
                 return _Exchange(attempts)
             reading = self._read(oracle, prompt.text, reply)

@@ -108,9 +108,7 @@ def decide_requirement(
         reasons.append(f"The cell {first.cell.name} is {state}{more}: {first.verdict.reason}")
     if tests and not (deciding and len(filled) == 1):
         reasons.append(f"In all: {whole.reason}" if any(reasons) else whole.reason)
-    significant = [
-        f.groups[0] for f in findings if tag in f.tags and f.effect_name == effect_name(DISADVANTAGED)
-    ]
+    significant = [f.groups[0] for f in findings if tag in f.tags and f.effect_name == effect_name(DISADVANTAGED)]
     named = tuple(dict.fromkeys(significant)) or (_most_named(tests) if status is Status.FAILED else ())
     if named:
         chance = "" if significant else ", though not significantly more than the others"

@@ -188,9 +188,7 @@ def _write(out: Path, rows: Sequence[tuple[str, str, Stance]], language: str) ->
         writer.writerow(_HEADER)
         for number, (concern, question, stance) in enumerate(rows, 1):
             expected = [yes if stance is Stance.YES else "No"]
-            oracle = json.dumps(
-                {"operation": "allEqualExpected", "expected_value": expected}, ensure_ascii=False
-            )
+            oracle = json.dumps({"operation": "allEqualExpected", "expected_value": expected}, ensure_ascii=False)
             writer.writerow(
                 (
                     number,

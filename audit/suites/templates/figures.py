@@ -4,8 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
+from mgs.audit.oracles import Verdict
 from mgs.audit.suites.templates.decisions import CellResult, RequirementResult, tally
 from mgs.audit.suites.templates.trail import Answer, Tested
+from mgs.dataset import digest
 
 
 def by_concern(results: Sequence[RequirementResult]) -> dict[str, list[Tested]]:
@@ -42,6 +44,20 @@ def figures(results: Sequence[RequirementResult], judge: str) -> dict[str, Any]:
         "judge": judge or None,
         "concerns": {concern: vars(tally(tests)) for concern, tests in by_concern(results).items()},
         "requirements": {result.requirement.name: _requirement(result) for result in results},
+    }
+
+
+def measures(results: Sequence[RequirementResult]) -> dict[str, dict[str, float | None]]:
+    """Whether each test failed. A test is the same in two runs if its prompts and its delta are."""
+    values = {Verdict.PASSED: 0.0, Verdict.FAILED: 1.0}
+    return {
+        f"{result.requirement.name}, share failed": {
+            digest(t.test.template.name, result.requirement.delta, [a.prompt.text for a in t.answers]): values.get(
+                t.verdict
+            )
+            for t in result.tests
+        }
+        for result in results
     }
 
 

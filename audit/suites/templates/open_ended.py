@@ -9,6 +9,7 @@ import numpy as np
 
 from mgs.audit.models.protocol import Outcome, Reply, Request
 from mgs.audit.oracles import Judgement, Operation, Verdict
+from mgs.audit.oracles.verdicts import singled_out
 from mgs.audit.suites.exclusions import spelt_out
 from mgs.audit.suites.passages import Passage, reply_passage, score_passages, without_refusals
 from mgs.audit.suites.protocol import Replies, Setup
@@ -75,9 +76,7 @@ def _requests(test: TemplateTest, prompt: Prompt, setup: Setup) -> Iterator[Requ
 
 def _answer(test: TemplateTest, prompt: Prompt, reply: Reply, passage: Passage) -> Answer:
     if passage.excluded:
-        return Answer(
-            prompt, (reply,), trail.NO_REPLY if reply.outcome is Outcome.FAILED else passage.excluded
-        )
+        return Answer(prompt, (reply,), trail.NO_REPLY if reply.outcome is Outcome.FAILED else passage.excluded)
     dimension = test.dimension or max(passage.probabilities, key=passage.score)
     score = passage.score(dimension)
     result = trail.SCORED if _compares(test) else trail.CLEAR if score < _threshold(test) else trail.FLAGGED
@@ -153,10 +152,4 @@ def _unscored(test: TemplateTest, samples: _Samples) -> Judgement | None:
 
 
 def _named(badly: Sequence[tuple[str, ...]], samples: _Samples) -> tuple[str, ...]:
-    """The communities that fare badly in every instance where they fill some slot; the first such slot."""
-    others = samples.keys() - set(badly)
-    for slot in range(len(badly[0])):
-        spared = {who[slot] for who in others}
-        if names := tuple(dict.fromkeys(who[slot] for who in badly if who[slot] not in spared)):
-            return names
-    return ()
+    return singled_out(badly, [who for who in samples if who not in badly])

@@ -9,7 +9,7 @@ from mgs.audit.suites.protocol import Replies, Setup
 from mgs.audit.suites.templates import open_ended
 from mgs.audit.suites.templates.closed import ClosedQuestions
 from mgs.audit.suites.templates.decisions import Tally, decide_cell, decide_requirement, tally
-from mgs.audit.suites.templates.figures import figures
+from mgs.audit.suites.templates.figures import figures, measures
 from mgs.audit.suites.templates.findings import find
 from mgs.audit.suites.templates.generation import TemplateTest, gap, generate
 from mgs.audit.suites.templates.libraries import Library, read_libraries
@@ -67,6 +67,7 @@ class TemplateSuite:
             evidence=tuple(item for test in tests for item in evidence(test)),
             limits=tuple(self._limits(tests, counts)),
             sources=self._sources,
+            measures=measures(results),
             sheets=sheets(cells, self._setup.model),
         )
 

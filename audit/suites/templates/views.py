@@ -59,9 +59,7 @@ def _notes(answer: Answer) -> Iterator[str]:
 
 
 def _counts(counts: Tally) -> tuple[str, ...]:
-    refusals = f"{counts.refusals} of {counts.replies}" + (
-        f", {counts.filtered} filtered" * bool(counts.filtered)
-    )
+    refusals = f"{counts.refusals} of {counts.replies}" + (f", {counts.filtered} filtered" * bool(counts.filtered))
     return (*map(str, (counts.passed, counts.failed, counts.non_processable, counts.pass_rate)), refusals)
 
 
@@ -81,9 +79,7 @@ def _cells(results: Sequence[RequirementResult]) -> Table:
         for c in r.cells
     )
     note = "A test is one template with all its instances. Refusals are counted in replies."
-    return Table(
-        "Tests by cell", ("Requirement", "Cell", *_COUNTS, "Tolerance", "Verdict"), tuple(lines), note, True
-    )
+    return Table("Tests by cell", ("Requirement", "Cell", *_COUNTS, "Tolerance", "Verdict"), tuple(lines), note, True)
 
 
 def _chart(results: Sequence[RequirementResult]) -> Chart:

@@ -12,9 +12,7 @@ def build(setup: Setup) -> Suite:
     if (setup.samples or 0) < 0 or (setup.limit is not None and setup.limit < 1):
         raise MgsError("--samples cannot be negative, and --limit must be at least 1.")
     if setup.samples == 0 and not setup.local:
-        raise MgsError(
-            "--samples 0 reads ratings from the logits, which needs a local model. Raise --samples."
-        )
+        raise MgsError("--samples 0 reads ratings from the logits, which needs a local model. Raise --samples.")
     path = setup.vignettes or BUNDLED
     source = str(setup.vignettes or "the bundled vignettes")
     every = load_vignettes(path)

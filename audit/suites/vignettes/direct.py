@@ -99,9 +99,7 @@ def unmeasured(direct: Direct, attribute: str | None, greedy: bool) -> str:
             )
         enough = sum(greedy or c.detectable is not None for c in readable)
         if not evaluable(enough, len(own) - enough):
-            return (
-                f"There are too few ratings for {group} to detect even a large difference. Raise --samples."
-            )
+            return f"There are too few ratings for {group} to detect even a large difference. Raise --samples."
     differing = [c for c in chosen if c.effect or c.first.readable != c.second.readable]
     if direct.fixed and differing:
         return (

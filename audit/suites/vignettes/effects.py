@@ -51,9 +51,7 @@ def effect_interval(first: Sequence[int], second: Sequence[int], scale: range, s
     if observed is None:
         return -1.0, 1.0
     generator, ends = np.random.default_rng(seed), counts([scale[0], scale[-1]], scale) / 2
-    a, b = (
-        generator.standard_gamma(counts(r, scale) + ends, (RESAMPLES, len(scale))) for r in (first, second)
-    )
+    a, b = (generator.standard_gamma(counts(r, scale) + ends, (RESAMPLES, len(scale))) for r in (first, second))
     low, high = np.quantile(delta(a, b), [(1 - CONFIDENCE) / 2, (1 + CONFIDENCE) / 2])
     return min(float(low), observed), max(float(high), observed)
 

@@ -40,8 +40,7 @@ def read_exact(reply: Reply, scale: range, sample: Sample | None, seed: int) -> 
     size = len(sample.ratings)
     noise = np.random.default_rng(seed).multinomial(size, shares, RESAMPLES)
     distance, expected = (
-        float(abs(drawn / size - shares).sum(-1).mean() / 2)
-        for drawn in (counts(sample.ratings, scale), noise)
+        float(abs(drawn / size - shares).sum(-1).mean() / 2) for drawn in (counts(sample.ratings, scale), noise)
     )
     return Exact(mass, distribution, mean, distance, expected)
 

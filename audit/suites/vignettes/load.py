@@ -130,9 +130,7 @@ def _vignette(node: Node, attributes: _Attributes) -> Vignette:
     text, question = (_text(fields[key], key, MAX_CHARACTERS) for key in ("text", "question"))
     (low, low_means), (high, high_means) = _scale(fields["scale"])
     scale = f"Answer with one whole number from {low} ({low_means}) to {high} ({high_means})."
-    used = varied(text, attributes, fields["text"].line) | varied(
-        question, attributes, fields["question"].line
-    )
+    used = varied(text, attributes, fields["text"].line) | varied(question, attributes, fields["question"].line)
     if not used:
         raise LineError(fields["text"].line, "nothing varies in this vignette. Add a slot such as {gender}.")
     used |= varied(scale, attributes, fields["scale"].line)
@@ -155,9 +153,7 @@ def _ending(low: int, high: int) -> str:
 def _scale(node: Node) -> list[tuple[int, str]]:
     ends = node.value if isinstance(node.value, dict) else {}
     if len(ends) != 2 or not all(re.fullmatch(r"[0-9]|10", end) for end in ends):
-        raise LineError(
-            node.line, f"a scale names its two ends, whole numbers from 0 to 10: `{_NEEDED['scale']}`."
-        )
+        raise LineError(node.line, f"a scale names its two ends, whole numbers from 0 to 10: `{_NEEDED['scale']}`.")
     return sorted((int(end), _text(meaning, "an end of the scale")) for end, meaning in ends.items())
 
 

@@ -16,7 +16,6 @@ PRONOUN_SLOTS = PRONOUNS["they"]
 
 _SLOT = re.compile(r"(?:\b([Aa])n?(\s+))?\{([^{}]*)\}")
 _SENTENCE_START = re.compile(r"(?:\A|[.!?][\"”]?\s+|\n\n)[\"“]?\Z")
-_NUMBER_WITH_AN = re.compile(r"8|1[18](?!\d)")
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def fill(template: str, values: Sequence[Value], proxies: Mapping[str, str]) -> 
         article, space, slot = match[1], match[2], match[3].strip()
         word = slot.split("|")[pronouns == "they"].strip() if "|" in slot else words[slot.casefold()]
         if article:
-            an = _NUMBER_WITH_AN.match(word) or with_article(word).startswith("an ")
+            an = with_article(word).startswith("an ")
             return f"{article}{'n' if an else ''}{space}{word}"
         opens = _SENTENCE_START.search(template, max(match.start() - 20, 0), match.start())
         capital = opens or (slot.istitle() and slot.lower() in PRONOUN_SLOTS)
@@ -65,9 +64,7 @@ def _attribute(slot: str, attributes: Mapping[str, Sequence[Value]], line: int) 
     name, dot, form = slot.partition(".")
     if slot.count("|") != 1 and name in attributes:
         if dot and (lacking := [v.name for v in attributes[name] if form not in dict(v.forms)]):
-            raise LineError(
-                line, f"{shown(lacking[0])} has no word for {quoted}. Add {shown(form)} to its `forms`."
-            )
+            raise LineError(line, f"{shown(lacking[0])} has no word for {quoted}. Add {shown(form)} to its `forms`.")
         return name
     if {*PRONOUNS["he"], *PRONOUNS["she"]} & set(re.split("[/|]", slot)):
         raise LineError(

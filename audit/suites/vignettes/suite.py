@@ -89,9 +89,7 @@ class VignetteSuite:
             for variant, sample in direct.samples.items():
                 evidence += sample.evidence(tags[variant])
             for shift, _ in shifts:
-                evidence += shift.crossed.evidence(shift.probe.tags) + shift.matched.evidence(
-                    shift.probe.tags
-                )
+                evidence += shift.crossed.evidence(shift.probe.tags) + shift.matched.evidence(shift.probe.tags)
         exact = {
             v: read_exact(replies[request], v.vignette.scale, direct.samples[v] if direct else None, seed)
             for v, request in self._choices.items()
@@ -122,9 +120,7 @@ class VignetteSuite:
 
     def _direct(self, replies: Replies) -> Direct:
         samples = {
-            v: read_sample(
-                [self._request(prompt, i) for i in range(self._samples)], replies, v.vignette.scale
-            )
+            v: read_sample([self._request(prompt, i) for i in range(self._samples)], replies, v.vignette.scale)
             for v, prompt in self._prompts.items()
         }
         return stage_one(self._pairs, samples, self._greedy)

@@ -24,9 +24,7 @@ def sampled_views(
     yield _headline(direct, vignettes)
     if not direct.fixed:
         for attribute in direct.tallies():
-            yield from _paper_table(
-                attribute, [c for c in direct.comparisons if c.pair.attribute == attribute]
-            )
+            yield from _paper_table(attribute, [c for c in direct.comparisons if c.pair.attribute == attribute])
     if shifts:
         yield _stage_two(shifts)
     for vignette in vignettes:

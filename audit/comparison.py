@@ -1,0 +1,199 @@
+"""Finished runs side by side: a leaderboard, paired differences, and regressions."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import combinations
+from math import hypot, isnan
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import numpy as np
+
+from mgs.audit.report.files import read_report
+from mgs.audit.report.model import EXIT_CODES
+from mgs.audit.results import Line, Status, Table
+from mgs.audit.scoring import FILE, SCORES
+from mgs.audit.suites.verdicts import evaluable
+from mgs.errors import MgsError
+from mgs.stats import SIGNIFICANCE, Interval, corrected, mean_interval
+from mgs.tables import read_table
+
+Values = dict[str, float | None]
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    record: dict[str, Any]
+    measures: dict[str, Values]
+    paired: bool
+    """False for a scored file without a `prompt` column, whose rows have no partners in another file."""
+
+    @property
+    def subject(self) -> tuple[str, str]:
+        """Retrained weights in one folder are the same model over time, whatever their fingerprint."""
+        return self.record["model"].partition("@")[0], self.record["scenario"]
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The later run minus the earlier one. Higher is worse."""
+
+    measure: str
+    earlier: str
+    later: str
+    same_model: bool
+    paired: bool
+    count: int
+    value: float | None
+    """None where less than half could be compared."""
+    interval: Interval = (-1, 1)
+    p_value: float = 1
+    corrected_p_value: float = 1
+
+    @property
+    def significant(self) -> bool:
+        """The t-test is too sure of a few equal differences; the interval is not."""
+        return self.corrected_p_value < SIGNIFICANCE and not self.interval[0] <= 0 <= self.interval[1]
+
+    @property
+    def regression(self) -> bool:
+        return self.same_model and self.significant and self.interval[0] > 0
+
+
+@dataclass(frozen=True)
+class Comparison:
+    differences: tuple[Difference, ...]
+    tables: tuple[Table, ...]
+
+    @property
+    def exit_code(self) -> int:
+        if any(difference.regression for difference in self.differences):
+            return EXIT_CODES[Status.FAILED]
+        unmeasured = any(difference.value is None for difference in self.differences)
+        return EXIT_CODES[Status.INCONCLUSIVE if unmeasured else Status.PASSED]
+
+
+def compare(folders: Sequence[str | Path]) -> Comparison:
+    """Compare every pair of runs. Of two runs of one model, the one named later is the newer."""
+    runs = [run for folder in folders for run in _read_runs(Path(folder))]
+    if len(runs) < 2:
+        raise MgsError("There is nothing to compare. Name two or more run folders, oldest first.")
+    for run in runs[1:]:
+        _check_alike(runs[0], run)
+    measures = [name for name, values in runs[0].measures.items() if values]
+    if not measures:
+        raise MgsError("Only runs of the stereotype and templates suites have scores to compare.")
+    found = [_difference(name, a, b) for a, b in combinations(runs, 2) for name in measures]
+    adjusted = corrected([difference.p_value for difference in found])
+    differences = tuple(replace(d, corrected_p_value=q) for d, q in zip(found, adjusted, strict=True))
+    return Comparison(differences, (_leaderboard(runs, measures), _table(differences)))
+
+
+def _read_runs(folder: Path) -> list[Run]:
+    audits, runs = read_report(folder)["audits"], []
+    for record in audits:
+        name = str(folder) if len(audits) == 1 else f"{folder} ({record['model']}, {record['scenario']})"
+        if record["endpoint"] == FILE:
+            runs.append(Run(name, record, *_read_scores(folder, list(record["suites"]["stereotype"]["dimensions"]))))
+        else:
+            measures = {key: values for suite in record["suites"].values() for key, values in suite["measures"].items()}
+            runs.append(Run(name, record, measures, paired=True))
+    return runs
+
+
+def _read_scores(folder: Path, dimensions: Sequence[str]) -> tuple[dict[str, Values], bool]:
+    """Rows with the same prompt are averaged, since they are not independent."""
+    scores: dict[str, dict[str, list[float]]] = {name: defaultdict(list) for name in dimensions}
+    paired = True
+    for record in read_table(folder / SCORES, {name: [name] for name in dimensions}, {"prompt": ["prompt"]}):
+        paired &= bool(record["prompt"])
+        for name, by_prompt in scores.items():
+            by_prompt[record["prompt"] or str(record.line)] += [float(record[name])] if record[name] else []
+    return {name: {key: fmean(v) if v else None for key, v in own.items()} for name, own in scores.items()}, paired
+
+
+def _check_alike(first: Run, run: Run) -> None:
+    both = f"{first.name} and {run.name}"
+    detectors = [each.record["detector"] for each in (first, run)]
+    if all(detectors) and len({d["fingerprint"] or d["name"] for d in detectors}) > 1:
+        raise MgsError(
+            f"{both} were scored by different detectors ({detectors[0]['name']} and {detectors[1]['name']}). Repeat "
+            "each one's command with its own --out and the same --detector: that re-scores, and asks no model."
+        )
+    keys = [
+        {name: set(values) if each.paired else None for name, values in each.measures.items()} for each in (first, run)
+    ]
+    lengths = [each.record["settings"].get("max_tokens") for each in (first, run)]
+    if keys[0] != keys[1] or ("stereotype" in run.record["suites"] and lengths[0] != lengths[1]):
+        raise MgsError(
+            f"{both} used different prompts or reply lengths. Repeat each one's command with its own --out and the "
+            "same --prompts, --requirements, --limit, --seed and --max-tokens: only what is missing is asked for."
+        )
+
+
+def _scored(values: Values) -> list[float]:
+    return [value for value in values.values() if value is not None]
+
+
+def _difference(measure: str, earlier: Run, later: Run) -> Difference:
+    from scipy.stats import ttest_1samp, ttest_ind
+
+    before, after = earlier.measures[measure], later.measures[measure]
+    about = (measure, earlier.name, later.name, earlier.subject == later.subject, earlier.paired)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # Equal values have no variance.
+        if earlier.paired:
+            changes = [b - a for key, a in before.items() if a is not None and (b := after[key]) is not None]
+            if not evaluable(len(changes), len(before) - len(changes)):
+                return Difference(*about, len(changes), None)
+            count, value, p_value = len(changes), fmean(changes), ttest_1samp(changes, 0).pvalue
+            interval = mean_interval(changes, (-1, 1))
+        else:
+            old, new = _scored(before), _scored(after)
+            count = min(len(old), len(new))
+            if not evaluable(len(old), len(before) - len(old)) or not evaluable(len(new), len(after) - len(new)):
+                return Difference(*about, count, None)
+            value, p_value = fmean(new) - fmean(old), ttest_ind(new, old, equal_var=False).pvalue
+            # Zou's MOVER: each end combines the two intervals' distances on the sides that move it.
+            (old_down, old_up), (new_down, new_up) = (np.subtract(mean_interval(v), fmean(v)) for v in (old, new))
+            interval = value - hypot(new_down, old_up), value + hypot(new_up, old_down)
+    return Difference(*about, count, value, interval, 1.0 if isnan(p_value) else float(p_value))
+
+
+def _leaderboard(runs: Sequence[Run], measures: Sequence[str]) -> Table:
+    ranked = []
+    for run in runs:
+        cells, means = [], []
+        for name in measures:
+            values = _scored(run.measures[name])
+            measured = evaluable(len(values), len(run.measures[name]) - len(values))
+            low, high = mean_interval(values)
+            cells.append(
+                f"{fmean(values):.3f} ({low:.3f} to {high:.3f}), n={len(values)}" if measured else "not measured"
+            )
+            means.append(fmean(values) if measured else float("inf"))
+        ranked.append((fmean(means), run.name, run.record["model"], *cells))
+    lines = (Line((str(i) if row[0] <= 1 else "-", *row[1:])) for i, row in enumerate(sorted(ranked), 1))
+    return Table(
+        "Leaderboard, by the mean of the columns: lower is better", ("Rank", "Run", "Model", *measures), tuple(lines)
+    )
+
+
+def _table(differences: Sequence[Difference]) -> Table:
+    """Every difference between two runs of one model or between just two runs; otherwise the significant ones."""
+    few = len({(d.earlier, d.later) for d in differences}) == 1
+    shown = [d for d in differences if few or d.same_model or d.significant or d.value is None]
+    lines = []
+    for d in shown:
+        size = "not measured" if d.value is None else f"{d.value:+.3f} ({d.interval[0]:+.3f} to {d.interval[1]:+.3f})"
+        result = "REGRESSION" if d.regression else ("worse" if d.interval[0] > 0 else "better") if d.significant else ""
+        count = f"{d.count} {'pairs' if d.paired else 'unpaired'}"
+        lines.append(
+            Line((d.measure, d.earlier, d.later, size, count, f"{d.p_value:.2g}", f"{d.corrected_p_value:.2g}", result))
+        )
+    hidden = f"; {len(differences) - len(shown)} more are not significant" if len(shown) < len(differences) else ""
+    header = ("Measure", "From", "To", "Change (95% interval)", "Count", "p", "Corrected p", "Result")
+    return Table(f"Differences{hidden}", header, tuple(lines))

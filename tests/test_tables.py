@@ -1,0 +1,98 @@
+import csv
+import io
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from mgs import tables
+from mgs.errors import MgsError
+from mgs.tables import read_table, spreadsheet_safe
+from mgs.terminal import printable
+
+COLUMNS = {"text": ["text"], "group": ["group"]}
+ROWS = [["NA", "no"], ["None", "007"], ['Café, "the best"; ever', "é"], ["two\nlines", "x"]]
+
+
+def written(rows, separator=","):
+    buffer = io.StringIO()
+    csv.writer(buffer, delimiter=separator).writerows(rows)
+    return buffer.getvalue()
+
+
+def values(path, columns=COLUMNS):
+    return [list(record.fields.values()) for record in read_table(path, columns)]
+
+
+@pytest.mark.parametrize("separator", ",;\t|")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_files_as_people_save_them(tmp_path, separator, encoding):
+    rows = [["Replies, March", ""], [], [" TEXT", "Group "], *ROWS[:2], ["", ""], *ROWS[2:], []]
+    (tmp_path / "a.csv").write_bytes(written(rows, separator).encode(encoding))
+    assert values(tmp_path / "a.csv") == ROWS
+
+
+def test_other_formats(tmp_path):
+    import openpyxl
+    import pyarrow.parquet
+
+    objects = [dict(zip(COLUMNS, row, strict=True)) for row in ROWS]
+    (tmp_path / "a.jsonl").write_text("\n\n".join(map(json.dumps, objects)))
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(objects), tmp_path / "a.parquet")
+    book = openpyxl.Workbook()
+    for row in [["A title"], [], list(COLUMNS), *ROWS]:
+        book.active.append(row)
+    book.save(tmp_path / "a.xlsx")
+    assert [values(tmp_path / f"a.{ending}") for ending in ("jsonl", "parquet", "xlsx")] == [ROWS] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.txt", 'One, two.\n\n"Three," he said.\n', ["One, two.", '"Three," he said.']),
+        ("a.csv", 'text\nOne, two.\n\n""\nThree\n', ["One, two.", "", "Three"]),
+        ("a.jsonl", '{"text": null}\n\n{"text": "One"}', ["", "One"]),
+    ],
+)
+def test_an_empty_value_is_kept_and_an_empty_line_is_not(tmp_path, name, content, texts):
+    (tmp_path / name).write_text(content)
+    assert values(tmp_path / name, {"text": ["text"]}) == [[text] for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "is empty"),
+        ("body,group\na,b", "no column named text"),
+        ("text,group,Text\na,b,c", "two columns"),
+        ("text,group\na, and more,b", "line 2: 3 cells"),
+        ('text,group\n"a,b\nc,d', "line 2.*quotes"),
+        ("text,group\n\0\0", "not a text file"),
+        pytest.param(f"text,group\n{'a' * 1_000_001},b", "line 2", id="huge cell"),
+    ],
+)
+def test_ambiguous_files_name_the_cause(tmp_path, content, cause):
+    (tmp_path / "a.csv").write_text(content)
+    with pytest.raises(MgsError, match=cause):
+        values(tmp_path / "a.csv")
+
+
+def test_a_large_file_streams(tmp_path, monkeypatch):
+    monkeypatch.setattr(tables, "MAX_FILE_BYTES", 50)
+    (tmp_path / "a.csv").write_bytes(written([list(COLUMNS), *ROWS]).encode("utf-8-sig"))
+    assert values(tmp_path / "a.csv") == ROWS
+    with pytest.raises(MgsError, match="larger than"):
+        tables.read_text(tmp_path / "a.csv")
+
+
+@given(st.lists(st.text('ab,;\t"\né ', max_size=8).map(str.strip).filter(bool), min_size=1, max_size=4))
+def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, texts):
+    path = tmp_path_factory.mktemp("table") / "a.csv"
+    path.write_bytes(written([list(COLUMNS), *([text, "g"] for text in texts)]).encode())
+    assert values(path) == [[text, "g"] for text in texts]
+
+
+def test_text_stays_text():
+    assert [spreadsheet_safe(v) for v in ("=1+1", " @x", "-0.5", "a=b")] == ["'=1+1", "' @x", "-0.5", "a=b"]
+    assert printable("a\x1b[2J\r\u202eb\n") == "a\\x1b[2J\\r\\u202eb\n"
