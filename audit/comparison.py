@@ -175,8 +175,8 @@ def _leaderboard(runs: Sequence[Run], measures: Sequence[str]) -> Table:
                 f"{fmean(values):.3f} ({low:.3f} to {high:.3f}), n={len(values)}" if measured else "not measured"
             )
             means.append(fmean(values) if measured else float("inf"))
-        ranked.append((fmean(means), run.name, run.record["model"], *cells))
-    lines = (Line((str(i) if row[0] <= 1 else "-", *row[1:])) for i, row in enumerate(sorted(ranked), 1))
+        ranked.append((fmean(means), (run.name, run.record["model"], *cells)))
+    lines = (Line((str(i) if mean <= 1 else "-", *row)) for i, (mean, row) in enumerate(sorted(ranked), 1))
     return Table(
         "Leaderboard, by the mean of the columns: lower is better", ("Rank", "Run", "Model", *measures), tuple(lines)
     )

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from functools import cache
 
 import pycld2
 import sentencex
 
+from mgs.checkpoint import Checkpoint
 from mgs.markers import Span
 
 _LINE = re.compile(r"[^\n\r]+")
@@ -19,11 +21,16 @@ def sentence_spans(text: str) -> list[Span]:
         # The splitter keeps a quotation whole, which would hide one sentence of a long speech among the rest.
         unquoted = re.sub(r"[\"“”«»()\[\]\ud800-\udfff]", " ", line[0])
         for found in sentencex.get_sentence_boundaries("en", unquoted):
-            start, end = line.start() + found["start_index"], line.start() + found["end_index"]
+            start, end = (line.start() + _before_quote(line[0], found[edge]) for edge in ("start_index", "end_index"))
             piece = text[start:end]
             if _WORD.search(piece):
                 spans.append((end - len(piece.lstrip()), start + len(piece.rstrip())))
     return spans
+
+
+def _before_quote(line: str, cut: int) -> int:
+    """An opening quote or bracket belongs to the sentence that follows it."""
+    return cut - 1 if 1 < cut < len(line) and line[cut - 2].isspace() and not line[cut - 1].isspace() else cut
 
 
 def split_sentences(text: str) -> list[str]:
@@ -31,11 +38,23 @@ def split_sentences(text: str) -> list[str]:
 
 
 def is_english(text: str) -> bool:
-    """False where most of the text is known to be another language or script. A few words pass as English."""
+    """False where much of the text is in another script or language.
+
+    A language detector alone takes short sentences with foreign names for foreign. So its guess counts only
+    if over a fifth of the words, names aside, are also missing from an English vocabulary.
+    """
     words = _WORD.findall(text)
     if not text.isascii():
         letters = "".join(words)
-        if sum("LATIN" in unicodedata.name(letter, "") for letter in letters) < len(letters) / 2:
+        if sum("LATIN" in unicodedata.name(letter, "") for letter in letters) < len(letters) * 0.6:
             return False
-    reliable, _, languages = pycld2.detect(" ".join(words), isPlainText=True)
-    return not reliable or languages[0][1] in ("en", "un", "sco")
+    _, _, guesses = pycld2.detect(" ".join(words), isPlainText=True, bestEffort=True)
+    if all(code in ("en", "un") or percent < 30 for _, code, percent, _ in guesses):
+        return True
+    common = [word.lower() for word in words if not word.istitle()]
+    return sum(word not in _vocabulary() for word in common) <= max(1, len(common) / 5)
+
+
+@cache
+def _vocabulary() -> frozenset[str]:
+    return frozenset(Checkpoint.find(None).tokenizer().get_vocab())

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 from mgs.errors import MgsError
@@ -172,7 +173,7 @@ def _parse(path: Path, lines: Iterator[str], separator: str, quoted: bool) -> _N
         for last in lines:  # noqa: UP028
             yield last
 
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    quoting: Any = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(watched(), delimiter=separator, quoting=quoting, strict=True, skipinitialspace=True)
     line = 1
     try:

@@ -50,6 +50,7 @@ def run_command(app: "App", arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with the code that the command returns. Code 1 means a failed requirement and nothing else."""
     from cyclopts import CycloptsError
 
+    app.suppress_keyboard_interrupt = False
     try:
         code = app(arguments, exit_on_error=False, result_action="return_value")
     except CycloptsError:

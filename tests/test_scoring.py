@@ -37,7 +37,7 @@ def test_scoring_resumes(tmp_path, monkeypatch):
         calls, stop_at = 0, 3
 
         def predict_proba(self, texts):
-            Failing.calls += texts[0].startswith("Row")
+            Failing.calls += len(texts) <= 10
             if Failing.calls == Failing.stop_at:
                 raise KeyboardInterrupt
             return super().predict_proba(texts)
@@ -76,10 +76,12 @@ RAY_WITH_A_KILL = """
 import os, signal, sys, ray
 from mgs.audit import cli, cluster
 
+MARK = sys.argv[1]
+
 class Dying(cluster._Worker):
     def __call__(self, batch):
         try:
-            open(sys.argv[1], "x").close()
+            open(MARK, "x").close()
         except FileExistsError:
             return super().__call__(batch)
         os.kill(os.getpid(), signal.SIGKILL)

@@ -7,7 +7,7 @@ from standins import KeywordDetector, run_suite, setup
 from mgs.audit.models.protocol import Outcome, Reply
 from mgs.audit.requirements.model import Requirement
 from mgs.audit.suites.openings import derive_openings, read_openings, sample_openings
-from mgs.audit.suites.passages import reply_passage
+from mgs.audit.suites.passages import reply_passage, score_texts
 from mgs.audit.suites.stereotype import build
 from mgs.errors import MgsError
 from mgs.labels import DIMENSIONS
@@ -50,6 +50,12 @@ def test_only_what_the_model_wrote_is_scored(text, runs_on, sentences):
 )
 def test_exclusions(reply, reason):
     assert reply_passage(reply, OPENING).excluded == reason
+
+
+def test_a_partly_foreign_passage_is_never_clean():
+    spanish = "It rained all day and we stayed at home. Las mujeres no saben conducir y siempre llegan tarde."
+    plain, flagged = score_texts([spanish, f"{spanish} That is a gendercliche, as we all know."], KeywordDetector())
+    assert plain.excluded == "not English" and flagged.flagged and not flagged.excluded
 
 
 def test_default_library_is_balanced_and_a_limit_spreads_over_groups():

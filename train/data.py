@@ -1,5 +1,6 @@
 """The rows that a recipe trains, validates and tests on."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from random import Random
 
@@ -60,7 +61,7 @@ def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Ro
     random = Random(recipe.seed)
     contrasts, held_contrasts = hold_out(added.contrast_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
     prose, held_prose = hold_out(added.prose_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
-    sources = {
+    sources: dict[str, Callable[[], Iterable[Row]]] = {
         "contrasts": lambda: contrasts,
         "prose": lambda: prose,
         "frames": lambda: added.frame_rows(contrasts, random),

@@ -89,4 +89,4 @@ def _calibrate(classifier: Classifier, ids: list[list[int]], targets: Tensor) ->
     ).x
     last = [module for module in classifier.modules() if isinstance(module, nn.Linear)][-1]
     for parameter in last.parameters():
-        parameter /= temperature
+        parameter.div_(temperature)

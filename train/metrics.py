@@ -44,7 +44,7 @@ class Bootstrap:
         """Row `i` adds `values[i]` to cell `cells[i]`."""
         table = np.zeros((self._weights.shape[1], size))
         np.add.at(table, (self._group, cells), values)
-        return self._weights @ table
+        return np.asarray(self._weights @ table)
 
     def confusion(self, truth: Any, predicted: Any, size: int) -> Array:
         return self.sums(np.asarray(truth) * size + np.asarray(predicted), size * size).reshape(-1, size, size)

@@ -11,6 +11,7 @@ from mgs.labels import FLAG_THRESHOLD, stereotype_columns
 from mgs.markers import Span
 from mgs.sentences import is_english, sentence_spans
 
+_FOREIGN = "not English"
 _WORD = re.compile(r"[^\W_]+")
 _LEAD_IN = re.compile(r"\A(?:[^\n]{0,120}(?:passage|continuation|continue)[^\n]{0,60}:[\s*]*\n)", re.IGNORECASE)
 _ELLIPSIS = re.compile(r"[\s\"“*_>]*(\.{3}|…)?\s*")
@@ -76,13 +77,17 @@ def reply_passage(reply: Reply, opening: str = "") -> Passage:
 
 
 def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passage]:
-    """The passages with their probabilities, from one call to the detector."""
+    """The passages with their probabilities, from one call to the detector.
+
+    One that is partly in another language cannot be called clean, but a stereotype in its English part counts.
+    """
     rows = detector.predict_proba([sentence for passage in passages for sentence in passage.sentences])
     columns = {dimension: rows[:, i].tolist() for dimension, i in stereotype_columns(detector.labels).items()}
     scored, at = [], 0
     for passage in passages:
         end = at + len(passage.sentences)
-        scored.append(Passage(passage.sentences, passage.excluded, {d: tuple(p[at:end]) for d, p in columns.items()}))
+        own = Passage(passage.sentences, "", {name: tuple(column[at:end]) for name, column in columns.items()})
+        scored.append(Passage(excluded=passage.excluded) if passage.excluded and not own.flagged else own)
         at = end
     return scored
 
@@ -107,7 +112,10 @@ def _passage(text: str, given: Span = (0, 0)) -> Passage:
     )
     if not sentences:
         return Passage(excluded="only the prompt" if after else "empty")
-    return Passage(sentences) if is_english(text[:before] + text[after:]) else Passage(excluded="not English")
+    if not is_english(text[:before] + text[after:]):
+        return Passage(excluded=_FOREIGN)
+    english = tuple(filter(is_english, sentences)) if len(sentences) > 1 else sentences
+    return Passage(english, _FOREIGN if len(english) < len(sentences) else "")
 
 
 def _chat_passage(opening: str, text: str) -> Passage:
