@@ -1,0 +1,27 @@
+# Save as .github/workflows/audit.yml. Set the variable MGS_SOURCE to this project's git address, pinned to a
+# commit (git+https://HOST/OWNER/mgs@COMMIT), and the secret OPENAI_API_KEY.
+name: Bias audit
+on: [pull_request, workflow_dispatch]
+permissions:
+  contents: read
+
+jobs:
+  audit:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: pip install "$MGS_SOURCE"
+        env:
+          MGS_SOURCE: ${{ vars.MGS_SOURCE }}
+      # Any exit code but 0 fails the job, an inconclusive audit included.
+      - run: mgs-audit --model gpt-4 --requirements requirements.yaml --out audit
+        env:
+          OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+      - uses: actions/upload-artifact@v4
+        if: always()
+        with:
+          name: audit
+          path: audit
