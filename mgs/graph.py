@@ -76,9 +76,10 @@ class _Graph:
     def weight(self, name: str) -> str:
         return self.constant(self.weights[name], name)
 
-    def norm(self, x: str, skip: str, name: str, bias: str = "") -> str:
-        inputs = (x, skip, self.weight(f"{name}.weight"), self.weight(f"{name}.bias"), bias)
-        return self.op("SkipLayerNormalization", *inputs, domain=_RUNTIME, epsilon=self.layout.epsilon)
+    def norm(self, name: str, *terms: str) -> str:
+        # Given Add in place of Sum, the runtime would fuse these into a kernel that is five times slower.
+        inputs = (self.op("Sum", *terms), self.weight(f"{name}.weight"), self.weight(f"{name}.bias"))
+        return self.op("LayerNormalization", *inputs, epsilon=self.layout.epsilon)
 
     def lookup(self, table: str, index: str) -> str:
         name = f"{self.layout.embeddings}.{table}.weight"
@@ -94,7 +95,7 @@ class _Graph:
         offsets = self.lookup("position_embeddings", positions)
         if f"{self.layout.embeddings}.token_type_embeddings.weight" in self.weights:
             offsets = self.op("Add", offsets, self.lookup("token_type_embeddings", self.constant(0)))
-        return self.norm(self.lookup("word_embeddings", "input_ids"), offsets, f"{self.layout.embeddings}.LayerNorm")
+        return self.norm(f"{self.layout.embeddings}.LayerNorm", self.lookup("word_embeddings", "input_ids"), offsets)
 
     def product(self, x: str, name: str) -> str:
         return self.op("MatMul", x, self.constant(self.weights[f"{name}.weight"].T, f"{name}.weight"))
@@ -126,22 +127,12 @@ class _Graph:
             (query,) = self.products(x, block.query)
         else:
             query, key, value = self.products(x, block.query, block.key, block.value)
-        query, key, value = (
-            self.op("Add", y, self.weight(f"{name}.bias"))
-            for y, name in ((query, block.query), (key, block.key), (value, block.value))
-        )
+        biases = self.op("Concat", *(self.weight(f"{n}.bias") for n in (block.query, block.key, block.value)), axis=0)
         mixed = self.op(
-            "MultiHeadAttention",
-            query,
-            key,
-            value,
-            "",
-            self.mask,
-            domain=_RUNTIME,
-            num_heads=self.layout.heads,
+            "MultiHeadAttention", query, key, value, biases, self.mask, domain=_RUNTIME, num_heads=self.layout.heads
         )
         (y,) = self.products(mixed, block.attention_out)
-        x = self.norm(y, x, block.attention_norm, self.weight(f"{block.attention_out}.bias"))
+        x = self.norm(block.attention_norm, y, x, self.weight(f"{block.attention_out}.bias"))
         (y,) = self.products(x, block.up)
         (y,) = self.products(self.op("BiasGelu", y, self.weight(f"{block.up}.bias"), domain=_RUNTIME), block.down)
-        return self.norm(y, x, block.out_norm, self.weight(f"{block.down}.bias"))
+        return self.norm(block.out_norm, y, x, self.weight(f"{block.down}.bias"))
