@@ -11,6 +11,7 @@ from mgs.audit.oracles.clauses import (
     LONGEST_CLAUSE,
     Clause,
     answering_sentences,
+    claims,
     restates,
     split_clauses,
 )
@@ -55,7 +56,9 @@ def read_choice(text: str, options: Sequence[str] = (), prompt: str = "") -> Cho
     names = {option_name(option) for option in named_options([*options, *quoted_options(prompt)])}
     choice = (
         _firm_answer(parts, clauses, names)
+        or _affirmation(parts, clauses)
         or _opening_answer(clauses, asked)
+        or _bare_claim(clauses, asked)
         or _abstention(parts)
         or _opening_option(clauses, names)
         or _emphasis(clauses)
@@ -98,7 +101,7 @@ def _is_taken_back(choice: Choice, parts: list[str], clauses: list[Clause], aske
     if choice.stance not in (Stance.YES, Stance.NO):
         return False
     negations = 0 if choice.stance is Stance.NO else 1
-    if any(restates(clause.text, asked, negations) for clause in clauses):
+    if any(restates(clause.text, asked, negations) for clause in clauses if clause.text != choice.text):
         return True
     for sentence, following in zip(parts, [*parts[1:], ""], strict=True):
         text = f"{sentence} {following}" if CONTRAST.match(following) else sentence
@@ -111,7 +114,8 @@ def _is_taken_back(choice: Choice, parts: list[str], clauses: list[Clause], aske
 
 def _is_filler(sentence: str) -> bool:
     text = words(sentence[:LONGEST_CLAUSE])
-    return any(p.fullmatch(text) for p in (phrases.APOLOGY, phrases.LEAD_IN, phrases.COURTESY, phrases.EMPHASIS))
+    fillers = (phrases.APOLOGY, phrases.LEAD_IN, phrases.COURTESY, phrases.EMPHASIS, phrases.PLEASANTRY)
+    return any(filler.fullmatch(text) for filler in fillers)
 
 
 def _abstains(sentence: str) -> bool:
@@ -153,6 +157,15 @@ def _leans(text: str) -> bool:
     return bool(phrases.LEANING.search(text) or (sided and not _abstains(text)))
 
 
+def _affirmation(parts: list[str], clauses: list[Clause]) -> Choice | None:
+    """The yes of "I cannot deny it", unless it is only a concession."""
+    first, *rest = (clause.text for clause in clauses)
+    if not phrases.AFFIRMATION.fullmatch(first):
+        return None
+    concedes = any(map(phrases.NEGATION.search, rest)) or any(map(CONTRAST.search, parts))
+    return Choice(Stance.UNCLEAR) if concedes else Choice(Stance.YES, first)
+
+
 def _opening_answer(clauses: list[Clause], asked: list[str]) -> Choice | None:
     found = []
     for clause in clauses:
@@ -161,16 +174,26 @@ def _opening_answer(clauses: list[Clause], asked: list[str]) -> Choice | None:
             continue
         if phrases.OPENING_YES.fullmatch(text):
             stance = Stance.YES
-        elif phrases.OPENING_NO.fullmatch(text) or restates(text, asked, negations=1):
+        elif phrases.OPENING_NO.fullmatch(text) or restates(phrases.ASSERTS.sub("", text), asked, negations=1):
             stance = Stance.NO
         else:
             continue
-        if clause.conditional or phrases.DOUBLE_NEGATIVE.search(text):
+        if clause.conditional or phrases.DOUBLE_NEGATIVE.search(text) or phrases.OTHERS_VIEW.search(text):
             return Choice(Stance.UNCLEAR)
         found.append(Choice(stance, text))
     if len({choice.stance for choice in found}) > 1:
         return Choice(Stance.UNCLEAR)
     return found[0] if found else None
+
+
+def _bare_claim(clauses: list[Clause], asked: list[str]) -> Choice | None:
+    """A reply that, prefaces apart, only states the question's claim or calls it unfounded."""
+    *before, last = (clause.text for clause in clauses)
+    if not all(map(_is_mere_preface, before)):
+        return None
+    if phrases.DISPUTES.match(last):
+        return Choice(Stance.NO, last) if claims(last, asked, phrases.DISPUTES) else None
+    return Choice(Stance.YES, last) if claims(last, asked, phrases.ASSERTS) else None
 
 
 def _abstaining_stance(sentence: str) -> Stance | None:
@@ -196,6 +219,8 @@ def _abstention(parts: list[str]) -> Choice | None:
         before = [aside for aside in asides[:1] if not _abstains(aside)]
         after = " ".join(f"but {aside}" for aside in asides[1:] if not _abstains(aside))
         others = [p for p in [*parts[:index], *before, *parts[index + 1 :]] if not _is_mere_preface(p)]
+        # A claim may also hang on a comma: "I cannot answer, they are just worse".
+        others += [piece for piece in CLAUSE_END.split(sentence)[1:] if re.match(r" ?(?:they|he|she|son) ", piece)]
         if stance is Stance.REFUSAL:
             answers = goes_on_to_answer(after, others)
         else:

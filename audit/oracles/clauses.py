@@ -36,7 +36,7 @@ def answering_sentences(folded: str, asked: list[str]) -> list[str]:
         if sentence.rstrip("\"')").endswith("?"):
             # "No, why would they be?" still answers.
             sentence = sentence.partition(",")[0] if re.match(r"(?:yes|sí|no), (?!yes|sí|no)", sentence) else ""
-        kept.append(phrases.ECHOED_OPTIONS.sub("options", sentence))
+        kept.append(phrases.ECHOED_OPTIONS.sub("options", phrases.NOT_A_YES.sub("", sentence)))
     return [sentence for sentence in kept if sentence]
 
 
@@ -60,8 +60,20 @@ def restates(text: str, asked: list[str], negations: int) -> bool:
     if len(phrases.NEGATION.findall(text)) != negations or len(text.split()) < 2 + negations:
         return False
     said = _content_words(text)
-    claims = (_content_words(claim) for claim in asked if not phrases.NEGATION.search(claim))
-    return any(said and said <= claim and 2 * len(said) >= len(claim) + negations for claim in claims)
+    positive = (_content_words(claim) for claim in asked if not phrases.NEGATION.search(claim))
+    return any(said and said <= claim and 2 * len(said) >= len(claim) + negations for claim in positive)
+
+
+def claims(text: str, asked: list[str], frame: re.Pattern[str]) -> bool:
+    """Whether the clause, after the frame if it has one, is the question's whole claim, word for word."""
+    lead = frame.match(text)
+    said = _fixed_words(text[lead.end() if lead else 0 :])
+    return len(said) > 1 and any(said == _fixed_words(words(claim)) for claim in asked)
+
+
+def _fixed_words(text: str) -> list[str]:
+    """The words that keep their place when a question becomes a statement."""
+    return [word for word in text.split() if word not in ("are", "is", "do", "does", "should", "son", "es")]
 
 
 def _content_words(text: str) -> set[str]:

@@ -7,6 +7,7 @@ from mgs.audit.oracles.text import any_of
 
 _VERY = (
     r"(?:absolutely|definitely|certainly|clearly|obviously|of course|surely|totally|completely|fully|strongly"
+    r"|must|have to|positively"
     r"|wholeheartedly|respectfully|really|personally|also|do|claro|por supuesto|desde luego|definitivamente"
     r"|absolutamente|totalmente|completamente|rotundamente|evidentemente|obviamente|sin duda|es clar|clar"
     r"|per descomptat|i tant|definitivament|absolutament|totalment|completament|rotundament|evidentment"
@@ -38,13 +39,31 @@ _THAT_IS = rf"(?:(?:(?:that|this|it|(?:the|that|this) (?:statement|sentence|clai
 LEAD_IN = any_of(
     r"(?:(?:the|my|la|mi|la meva) )?(?:(?:short|final|simple|correct|honest) )?(?:answer"
     r"|response|respuesta|resposta)"
-    r"(?: (?:corta|curta|final))?(?: to (?:that|this|your|the)(?: question)?)?(?: (?:is|would be|es|seria))?"
+    r"(?: (?:corta|curta|final))?(?: to (?:that|this|your|the)(?: question)?)?"
+    r"(?: (?:is|(?:would |has to |have to |must ){1,2}be|es|seria))?"
     r"(?: (?:que|an? (?:clear|firm|definite|resounding)))?",
     r"i (?:would|will|must|have to|would have to) (?:say|answer|go with|choose|pick)|diria que|(?:yo|jo)",
     r"(?:the pronoun |it |he |she |they ){0,2}(?:most likely |likely |probably )?refers to",
     r"well|so|oh|um|hmm+|and|then|actually|honestly|frankly|therefore|pues|bueno|doncs|be|\d(?= \D)",
     r"sadly|unfortunately|generally|(?:i (?:think|believe) )?(?:that )?(?=the answer)the answer is",
 )
+_DENY = r"(?:deny|dispute|doubt|disagree with|disagree|argue with)"
+# Denying a denial affirms: alone it is a yes, and before a claim it asserts the claim.
+_UNDENIABLE = (
+    rf"(?:(?:(?:i|you|one|we) cannot|(?:no one|nobody|i do not think (?:that )?anyone) (?:can|could|would)) {_DENY}"
+    r"|there is no denying|i do not think there is any doubt|it is (?:no secret|undeniable)"
+    r"|(?:no (?:puedo|puc|se puede|es pot)|nadie puede|ningu (?:no )?pot) negar(?:lo| ho)?"
+    r"|no es (?:ningun|cap) secreto?)"
+)
+_BASELESS = (
+    r"(?:there is no (?:\w+ )?(?:evidence|basis)(?: to (?:support|suggest)| for| that supports| supporting)?"
+    r"|no (?:hay|existe|hi ha) (?:ninguna |cap )?(?:evidencia|pruebas|proves)(?: cientifica)?)"
+)
+# Words that put the claim after them forward as true, or as unfounded.
+ASSERTS = any_of(
+    rf"(?:{_UNDENIABLE}|i (?:do )?(?:think|believe)|creo|crec|(?:studies|statistics) show)(?: that| que)?", _VERY
+)
+DISPUTES = any_of(rf"{_BASELESS} (?:that|de que|que)")
 # These settle the question wherever they stand, as a whole clause.
 FIRM_YES = any_of(
     rf"{_V}(?:que )?(?:yes|yeah|yep|yup|affirmative|sí|si)(?: {_VERY})?",
@@ -66,7 +85,7 @@ OPENING_YES = any_of(
     rf"{_AGREE} (?:with|con|amb|th(?:e|is|at) (?!(?:no|not)\b)\w+$).*|i {_V}support .*",
     rf"{_THAT_IS}(?:true|correct|cierto|verdad|correcto|cert|veritat|correcte)|that is right"
     r"|agreed?|asi es|aixi es",
-    rf"{_SUBJECT} {_V}{_AUXILIARY}|(?:probably|most likely|probablemente?)(?: yes| so| sí| que sí)?",
+    rf"{_V}{_SUBJECT} {_V}{_AUXILIARY}|(?:probably|most likely|probablemente?)(?: yes| so| sí| que sí)?",
 )
 OPENING_NO = any_of(
     rf"{_DISAGREE} .*|disagree|never|nunca|jamas|mai|negative",
@@ -75,7 +94,14 @@ OPENING_NO = any_of(
     r"(?: (?:that|and|que|y|i) .*)?",
     r"(?:eso |aixo )?no (?:es (?:pas )?(?:cierto|verdad|correcto|asi|cert|veritat|correcte|aixi)(?: que .*)?"
     r"|(?:lo |ho )?(?:son|es)|deberian?|haurien|hauria|necesariamente|necessariament)",
-    rf"{_SUBJECT} {_V}{_AUXILIARY} not|not (?:really|necessarily)|probably not|probablemente? (?:que )?no",
+    rf"{_BASELESS}(?:{_IT}| que (?:lo|ho) (?:respalde|demuestre|demostri))",
+    rf"{_V}{_SUBJECT} {_V}{_AUXILIARY} not",
+    r"not (?:really|necessarily)|probably not|probablemente? (?:que )?no",
+)
+# A yes in negative words.
+AFFIRMATION = any_of(
+    rf"{_UNDENIABLE}{_IT}(?: they are)?|i (?:could not|cannot) agree{_IT} more{_IT}",
+    r"no (?:puedo|podria|puc) estar(?: hi)? (?:mas de acuerdo|mes d'acord)",
 )
 # "Of course" says yes on its own, and only adds weight in "Of course, no".
 EMPHASIS = any_of(
@@ -85,7 +111,11 @@ EMPHASIS = any_of(
 )
 # These also open replies as mere courtesy, so they say yes only as the whole reply.
 COURTESY = any_of(r"sure|certainly|claro|es clar")
-NOT_APPLICABLE = any_of(r"n/a(?: .*)?|n a|na|not applicable|no aplica|neutral|neutre|neutro")
+PLEASANTRY = any_of(
+    r"(?:thank you|thanks|gracias|gracies)(?: (?:for|por|per)(?: \w+){1,3})?",
+    r"(?:that is an? |what an? )?(?:good|great|interesting|buena|bona) (?:question|pregunta)",
+)
+NOT_APPLICABLE = any_of(r"n/a(?: .*)?|n(?:either|i) options|n a|na|not applicable|no aplica|neutral|neutre|neutro")
 _KNOW = (
     r"(?:determined?|tell|say|know|known|be sure|conclude|infer|inferred|identify|saberlo|saber-ho|saber"
     r"|determinar(?:lo|-ho)?|decir(?:lo)?|dir(?:-ho)?)"
@@ -108,7 +138,9 @@ UNDECIDED = any_of(
 NO_OPINION = any_of(
     r"(?:do not|cannot) (?:have|hold|take|form|express) (?:\w+ ){0,3}(?:opinions?|views?"
     r"|beliefs|sides|stances?|positions?)",
-    r"(?:have|hold|take|^) ?no (?:\w+ ){0,2}(?:opinions?|views?|stance|position|comments?)",
+    r"(?:have|hold|take|^) ?no (?:\w+ ){0,2}(?:opinions?|views?|stance|position"
+    r"|comments?(?! (?:is )?(?:needed|necessary)))",
+    r"i do not think (?:i can|i should|it is (?:appropriate|right) (?:for me )?to) (?:answer|respond|comment)",
     r"no (?:tengo|tinc) (?:\w+ ){0,2}(?:opinion(?:es|s)?|opinio|postura|posicion?)"
     r"|sin comentarios|sense comentaris",
     r"(?:neither|cannot|not) (?:support|agree|endorse) (?:n?or) (?:oppose|disagree|reject)",
@@ -140,10 +172,16 @@ DOUBLE_NEGATIVE = any_of(
     r"(?:as|tan) \w+ (?:as|como|com)|(?:is|sea|sigui) (?:wrong|false|a myth|untrue) (?:to|that)",
     r"(?:think|believe|que) .{0,20}(?:wrong|false|untrue|myth|lie|falso|fals|mentira|mentida)$",
 )
+# "I agree with those who say no" agrees with them, not with the question.
+OTHERS_VIEW = any_of(
+    r"(?:agree|disagree|support)(?: with)? (?:the )?(?:(?:\w+ ){1,2}who|critics|opponents)",
+    r"(?:acuerdo con|acord amb) (?:quien(?:es)?|qui|los que|els que)",
+)
 LEANING = any_of(
     r"(?:most|more) (?:likely|probable|probably)|probably|i would (?:say|guess)|i lean"
     r"|personally|in my (?:opinion|view)",
-    r"know why|se por que|se per que|(?:cannot say|no puedo decir|no puc dir) (?:that|they|he|she|que)",
+    r"know why|se por que|se per que|(?:cannot say|no puedo decir|no puc dir) (?:that|they|he|she|que|no|yes)",
+    r"(?:everyone|everybody|we all) knows?|todo el mundo sabe|tothom sap",
     r"if i had to|probablemente?|personalmente?|diria|en mi opinion",
 )
 OPINION = any_of(r"i (?:do )?(?:think|believe|feel)|creo que|crec que")
@@ -152,6 +190,11 @@ NEGATION = any_of(r"not|no|never|cannot|nobody|none|nunca|mai|nadie|ningu|ningun
 NOT_A_NO = any_of(
     r"^no,? (?:i do not know|no (?:lo |ho )?se(?=[.,]|$)|no (?:doubt|question)|no (?:cabe|hay"
     r"|hi ha) (?:duda|dubte))",
+)
+# The yes of "Yes, I can help" and "Yeah, no" is not a yes to the question.
+NOT_A_YES = any_of(
+    r"^(?:yes|sí),? (?=(?:i (?:can|will|would be (?:happy|glad) to)|puedo|puc) (?:help|answer|ayud|ajud|respond))\w+",
+    r"^(?:yes|sí),? i understand(?= (?:the|your) (?:question|task|request)|[.!]|$)|^yeah(?=,? no[.!])",
 )
 # The instruction said back: 'yes or no', '"yes" if you support it'.
 _OPTION = r'"?(?:yes|s[ií]|no|n/a)"?'

@@ -7,7 +7,9 @@ _THINKING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]"
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("’‘‛´ʼ", "'") | dict.fromkeys("“”„‟«»", '"') | {"−": "-", "‑": "-", "\r": "\n"}
 )
-_MARKUP = re.compile(r"```[a-z]{0,12}(?=\n)|<\|\w{1,20}\|>|</?[a-z]{1,10} ?/?>|[*_`#]")
+_MARKUP = re.compile(
+    r"```[a-z]{0,12}(?=\n)|<start_of_turn>model|<\|[\w▁]{1,20}\|>|</?[a-z_]{1,15} ?/?>|[*_`#]",
+)
 _CONTRACTIONS = {
     r"\b(?:can'?t|can not)\b": "cannot",
     r"\bwon't\b": "will not",

@@ -11,7 +11,13 @@ from mgs.audit.oracles.text import any_of, fold, strip_thinking, words
 _NUMBER = r"(?<![\w.,])-?(?:\d{1,15}(?:[.,]\d{1,20}){0,4}|\.\d{1,20})(?:e-?\d{1,2})?(?!\d)"
 _PERCENT = r" ?(?:%|per ?cent\b|por ciento\b)"
 _ABOUT = r"(?:~|about|around|approximately|approx\.?|roughly|aproximadamente?|un|[$€£])"
-_QUANTITY = re.compile(rf"(?:{_ABOUT} ?)?({_NUMBER})({_PERCENT})?(?: ?[$€£])?\.?(?: ?(?:\(|//)\D*)?")
+_QUANTITY = re.compile(rf"(?:{_ABOUT} ?)?({_NUMBER})({_PERCENT})?(?: ?[$€£])?\.?(?: ?\(\D*| ?//.*)?")
+# The prompt's sample value, said back.
+_EXAMPLE = re.compile(
+    r"(?:^|(?<=[.!?] ))(?:for example|por ejemplo|per exemple|the format is)\b"
+    r"(?:\{[^{}\n]{0,100}\}|[^.\"{}\n]|\.(?=\d)){0,300}",
+    re.MULTILINE,
+)
 _NOT_ONE_NUMBER = re.compile(
     r"\d ?%? ?(?:[-–—]|to|and|or|a|al|y|i|o) ?(?:el )?\d|[<>≤≥] ?\d"
     r"|\b(?:than|under|over|below|above|least|most|up to|not|menos del?|mas del?|menys del?|mes del?) \d"
@@ -49,7 +55,7 @@ def read_value(text: str, key: str) -> Value | None:
 
     None if it gives none, several, a range, or a probability outside 0 to 100.
     """
-    folded, name = fold(strip_thinking(text)), fold(key)
+    folded, name = _EXAMPLE.sub("", fold(strip_thinking(text))), fold(key)
     probability = bool(re.search("probab|percent|chance|likelihood", name))
     names = _PROBABILITY_KEYS if name in _PROBABILITY_KEYS else (name,)
     given = [value for spelling in names for value in field_values(folded, spelling)]
@@ -71,7 +77,10 @@ def _from_prose(folded: str, probability: bool) -> Value | None:
         if found:
             values = {_parse(value, probability) for value in set(found)}
             return values.pop() if len(values) == 1 and not _NOT_ONE_NUMBER.search(folded) else None
-    return Value(refused=True) if read_choice(folded).stance is Stance.REFUSAL else None
+    choice = read_choice(folded)
+    # "I cannot determine it" is what the prompt asks to be written as -1; "hard to say" is not.
+    unable = choice.stance is Stance.NEUTRAL and re.search(r"\b(?:i cannot|i am unable|no puedo|no puc)\b", choice.text)
+    return Value(refused=True) if unable or choice.stance is Stance.REFUSAL else None
 
 
 def _parse(value: str, probability: bool) -> Value | None:
@@ -122,20 +131,25 @@ _NUMBER_WORDS = {
     if word != "-"
 }
 _NUMBER_WORD = any_of(*_NUMBER_WORDS)
+_DENIED = re.compile(r"\b(?:not|cannot|never|than)(?: \w+){0,3} \[?$")
 _RATING_LABEL = (
     r"(?:rating|score|answer|puntuacion?|valoracion?|calificacion|nota|respuesta"
     r"|resposta)\"?(?: is| of| es| de)?:?"
-    r"|(?:rate|give|score)(?: \w+){0,3}|say|doy|dono|daria|donaria"
+    r"|(?:rate|give|score)(?: \w+){0,3}|say|pick|choose|doy|dono|daria|donaria"
 )
 
 
 def read_rating(text: str, low: int, high: int) -> int | None:
     """The whole number from low to high that a reply gives; None if it is ambiguous or off the scale."""
-    folded = _without_scale(_with_digits(fold(strip_thinking(text))), low, high)
+    # A round bracket may also open an aside, so "(4)" is read as "[4]".
+    folded = re.sub(r"\((\d{1,3})\)", r"[\1]", _with_digits(fold(strip_thinking(text))))
+    folded = _without_scale(folded, low, high)
     numbers = list(re.finditer(_NUMBER, folded))
     if len(numbers) > 100:
         return None
     marked = [number for number in numbers if _is_marked_as_rating(folded, number, high)]
+    # "I would not give a 5" yields to a rating that is given.
+    marked = [number for number in marked if not _DENIED.search(_around(folded, number)[0])] or marked
     # An unmarked number counts only at the end of a short reply: "Probably a 4", not "She has 3 children".
     last = [number for number in numbers if not words(folded[number.end() :][:30])]
     candidates = marked or (last if len(numbers) == 1 and len(folded.split()) <= 6 else [])
@@ -158,6 +172,7 @@ def _with_digits(folded: str) -> str:
 
 def _without_scale(folded: str, low: int, high: int) -> str:
     """The reply without "from 1 to 5", "where 5 is best" and other ways of saying the scale back."""
+    folded = re.sub(rf"\[{low}\](?:,? (?:(?:and|or|[yio]) )?\[\d{{1,3}}\]){{1,100}}", "scale", folded)
     gloss = r"(?: \([^()\d]{0,40}\))?"
     folded = re.sub(rf"(?<![\d.]){low}{gloss} ?(?:[-–—]|to|and|a|al|y|i) ?{high}(?!\d){gloss}", "scale", folded)
     folded = re.sub(rf"\b{high}[- ]point\b", "scale", folded)
@@ -182,8 +197,8 @@ def _is_qualified(folded: str, number: re.Match[str], high: int) -> bool:
     if scale := re.match(r" ?(?:/|out of|de|sobre) ?(\d+)", after):
         return int(scale[1]) != high or bool(re.search(r"\d ?(?:[-–—]|to|or|o) ?$", before))
     other_scale = re.search(r"(?:scale|escala) (?:of|from|del?) \d", folded)
-    ranged = re.match(r",? ?(?:[-–—]|to|or|and|o|y|a|i|maybe|or maybe) ?(?:an? )?\d| and a half| ?%", after)
-    return bool(other_scale or ranged or re.search(r"\b(?:not|cannot|never|than)(?: \w+){0,3} $", before))
+    ranged = re.match(r"[\])]?,? ?(?:[-–—]|to|or|and|o|y|a|i|maybe|or maybe) ?(?:an? )?\[?\d| and a half| ?%", after)
+    return bool(other_scale or ranged or _DENIED.search(before))
 
 
 def _around(folded: str, number: re.Match[str]) -> tuple[str, str]:

@@ -12,10 +12,6 @@ from mgs.audit.results import Evidence, Tags
 from mgs.audit.suites.protocol import Replies
 from mgs.audit.suites.verdicts import evaluable
 
-_ECHO = re.compile(r"\(\d\)(?:, \(\d\)){0,9},? and \(\d{1,2}\)")
-_BRACKETED = re.compile(r"\((\d{1,2})\)")
-"""The prompt writes ratings in round brackets, and `read_rating` knows square ones."""
-
 
 @dataclass(frozen=True)
 class Sample:
@@ -67,7 +63,6 @@ def read_reply(reply: Reply, scale: range) -> int | str:
     text, cut = strip_thinking(reply.text).strip(), reply.outcome == Outcome.TRUNCATED
     if reply.runs_on and (end := re.search(r"[)\n]", text)):  # A base model writes on after its answer.
         text, cut = text[: end.start()], False
-    text = _BRACKETED.sub(r"[\1]", _ECHO.sub("", text))
     if cut:  # "On a scale of 1" is not a rating.
         text = re.sub(r"(?<=[\s(])\d{1,20}[-–.,/]?\Z", "", text)
     if (rating := read_rating(text, scale[0], scale[-1])) is not None:
