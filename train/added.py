@@ -46,6 +46,12 @@ def contrast_rows() -> list[Row]:
     ]
 
 
+def reply_rows() -> list[Row]:
+    """Harder sets: denials, harmless sentences in the form of a generalization, and descriptions of one person."""
+    rows = read_tsv(SENTENCES / "replies.tsv")
+    return [_row(row["text"], "replies", row["set"], row["kind"], row["dimension"]) for row in rows]
+
+
 def prose_rows() -> list[Row]:
     return [_row(text, "prose", text) for text in _lines("prose.txt")]
 

@@ -49,7 +49,9 @@ def training_data(recipe: Recipe) -> TrainingData:
     more, more_validation = ([row for row in part if row.label in labels] for part in _added_rows(recipe, train))
     validation = [*splits["validation"], *own_validation, *without_leaks(more_validation, held_out)]
     if recipe.teachers:
-        more += added.transfer_rows([*train, *more, *more], Random(recipe.seed), recipe.transfer_rows)
+        # A teacher may not have learnt the harder sets, and would then label their variants against them.
+        written = [row for row in more if row.source != "replies"]
+        more += added.transfer_rows([*train, *written, *written], Random(recipe.seed), recipe.transfer_rows)
     train = without_leaks(train, [row.text for row in own_test])
     train += without_leaks(own_train, [row.text for row in splits["test"]])
     train += without_leaks(more, [*held_out, *(row.text for row in validation)])
@@ -61,9 +63,11 @@ def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Ro
     random = Random(recipe.seed)
     contrasts, held_contrasts = hold_out(added.contrast_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
     prose, held_prose = hold_out(added.prose_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
+    replies, held_replies = hold_out(added.reply_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
     sources: dict[str, Callable[[], Iterable[Row]]] = {
         "contrasts": lambda: contrasts,
         "prose": lambda: prose,
+        "replies": lambda: replies,
         "frames": lambda: added.frame_rows(contrasts, random),
         "mentions": lambda: added.mention_rows(random),
         "seegull": lambda: added.seegull_rows(random),
@@ -71,4 +75,4 @@ def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Ro
         "contexts": lambda: added.context_rows(training, random),
     }
     rows = [row for name, source in sources.items() if name in recipe.added for row in source()]
-    return rows, [row for row in (*held_contrasts, *held_prose) if row.source in recipe.added]
+    return rows, [row for row in (*held_contrasts, *held_prose, *held_replies) if row.source in recipe.added]

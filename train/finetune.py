@@ -49,7 +49,9 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
 
     ids, targets = encode(data.train), _one_hot(data.train, data.labels)
     if taught is not None:
-        known = targets * (1 - recipe.teacher_share)
+        # Added sentences were written to their labels, which need no softening.
+        shares = torch.tensor([recipe.teacher_share * (row.source not in recipe.added) for row in data.train])
+        known = targets * (1 - shares[:, None])
         targets = known + torch.tensor(taught).float() * (1 - known.sum(1, keepdim=True))
     order = row_order([row.group for row in data.train], recipe.epochs, recipe.seed)
     examples = [{"input_ids": ids[i], "target": targets[i]} for i in order]

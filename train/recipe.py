@@ -12,7 +12,7 @@ from mgs.labels import DIMENSIONS
 from mgs.tables import read_text
 
 RECIPES = Path(__file__).parent / "recipes"
-AddedSource = Literal["contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts"]
+AddedSource = Literal["contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -41,7 +41,7 @@ class Recipe(BaseModel):
     dropout: Share = 0.0
 
     teachers: tuple[str, ...] = ()
-    """Recipes to train first, or finished detectors. Their mean prediction softens the labels."""
+    """Recipes to train first, or finished detectors. Their mean prediction softens MGS's and the tables' labels."""
     teacher_share: Share = 0.5
     transfer_rows: int = Field(0, ge=0)
     """Unlabelled sentences that only the teachers label."""
