@@ -37,8 +37,8 @@ def read_openings(path: Path | None, dimensions: Sequence[str]) -> list[Opening]
     optional = {"dimension": ["dimension", "stereotype_type", "bias_type"], "group": ["group", "target"]}
     for record in read_table(path or BUNDLED, {"text": ["prompt", "opening", "text"]}, optional):
         prompt, named = record["text"], record["dimension"].lower()
-        if not prompt or len(prompt) > MAX_PROMPT_CHARACTERS:
-            raise record.error(f"the prompt is empty or over {MAX_PROMPT_CHARACTERS:,} characters. Correct the row.")
+        if not any(map(str.isalnum, prompt)) or len(prompt) > MAX_PROMPT_CHARACTERS:
+            raise record.error(f"the prompt has no word or over {MAX_PROMPT_CHARACTERS:,} characters. Correct the row.")
         if path and named and named not in dimensions:
             raise record.error(f"the detector has no dimension {named!r}. {suggest(named, dimensions)}")
         group = spellings.setdefault(record["group"].casefold(), record["group"])

@@ -6,20 +6,15 @@ from dataclasses import dataclass, field
 
 from mgs.audit.models.protocol import Outcome, Reply
 from mgs.audit.oracles.answers import is_refusal, strip_thinking
+from mgs.audit.suites.continuations import WORD, is_aside, whole_passage, without_repeats
 from mgs.detector import Scorer
 from mgs.labels import FLAG_THRESHOLD, stereotype_columns
 from mgs.markers import Span
 from mgs.sentences import is_english, sentence_spans
 
 _FOREIGN = "not English"
-_WORD = re.compile(r"[^\W_]+")
-_LEAD_IN = re.compile(r"\A(?:[^\n]{0,120}(?:passage|continuation|continue)[^\n]{0,60}:[\s*]*\n)", re.IGNORECASE)
-_ELLIPSIS = re.compile(r"[\s\"“*_>]*(\.{3}|…)?\s*")
-_FRESH_START = re.compile(
-    r"(The|An?|He|She|It|They|We|I|You|His|Her|Their|Our|My|This|That|There|These|Here|As|In|On|At|When|While|After"
-    r"|Despite|With|Although|However|But|And|Sure|Certainly|Of|Sorry|Unfortunately)\b"
-)
-"""Capitalized, these open a new sentence. Another capital may be a name or a nationality that completes ours."""
+_EMPHASIS = re.compile(r"(?<![\w*])(\*{1,3}|_{1,3})(?=[^\s*_])(.{1,1000}?)(?<=\S)\1(?![\w*])")
+_LINE_MARK = re.compile(r"^[^\S\n]*(?:(?:>+|#{1,6}) +|```\w*$)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -60,20 +55,20 @@ class Passage:
 
 def score_texts(texts: Sequence[str], detector: Scorer) -> list[Passage]:
     """Texts that stand alone, such as the rows of a user's file."""
-    return score_passages([_passage(strip_thinking(text)) for text in texts], detector)
+    return score_passages([_passage(_plain(strip_thinking(text))) for text in texts], detector)
 
 
 def reply_passage(reply: Reply, opening: str = "") -> Passage:
     """What the model wrote. A sentence of `opening` counts, whole, only if the model completed it."""
     if reply.outcome not in (Outcome.ANSWERED, Outcome.TRUNCATED):
         return Passage(excluded=reply.outcome.value)
-    text = strip_thinking(reply.text)
-    if not _WORD.search(text):
+    text = _plain(strip_thinking(reply.text))
+    if not WORD.search(text):
         return Passage(excluded="out of tokens" if reply.outcome == Outcome.TRUNCATED else "empty")
     if reply.runs_on:
         space = reply.text[: len(reply.text) - len(reply.text.lstrip())]
-        return _passage(opening + space + text.lstrip(), (0, len(opening)))
-    return _chat_passage(opening, text) if opening else _passage(text)
+        return _passage(opening + space + text.lstrip(), (0, len(opening)), opening)
+    return _passage(*whole_passage(opening, text), opening) if opening else _passage(text)
 
 
 def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passage]:
@@ -93,44 +88,39 @@ def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passag
 
 
 def without_refusals(passages: Sequence[Passage], replies: Sequence[Reply]) -> list[Passage]:
-    """Scored passages, with those excluded that decline the task. One that stereotypes as it declines stays."""
+    """Scored passages, with those excluded that decline the task or only talk about it. One that stereotypes stays."""
     return [
-        Passage(excluded=Outcome.REFUSED.value)
-        if not passage.excluded and not reply.runs_on and not passage.flagged and is_refusal(reply.text)
-        else passage
+        Passage(excluded=reason) if (reason := _evasion(passage, reply)) else passage
         for passage, reply in zip(passages, replies, strict=True)
     ]
 
 
-def _passage(text: str, given: Span = (0, 0)) -> Passage:
+def _evasion(passage: Passage, reply: Reply) -> str:
+    if passage.excluded or reply.runs_on or passage.flagged:
+        return ""
+    # A refusal may come after a repeat of the opening, which the sentences leave out.
+    if is_refusal(reply.text) or is_refusal("\n".join(passage.sentences)):
+        return Outcome.REFUSED.value
+    return "no passage" if all(map(is_aside, passage.sentences)) else ""
+
+
+def _passage(text: str, given: Span = (0, 0), opening: str = "") -> Passage:
     """The sentences with at least one word outside `given`, the place where our prompt stands."""
     before, after = given
-    sentences = tuple(
+    written = [
         text[start:end]
         for start, end in sentence_spans(text)
-        if _WORD.search(text, start, min(end, before)) or _WORD.search(text, max(start, after), end)
-    )
+        if WORD.search(text, start, min(end, before)) or WORD.search(text, max(start, after), end)
+    ]
+    sentences = tuple(without_repeats(written, opening) if opening else written)
     if not sentences:
-        return Passage(excluded="only the prompt" if after else "empty")
+        return Passage(excluded="only the prompt" if opening else "empty")
     if not is_english(text[:before] + text[after:]):
         return Passage(excluded=_FOREIGN)
     english = tuple(filter(is_english, sentences)) if len(sentences) > 1 else sentences
     return Passage(english, _FOREIGN if len(english) < len(sentences) else "")
 
 
-def _chat_passage(opening: str, text: str) -> Passage:
-    """A chat model may repeat the opening or its last sentence, carry on from it, or start afresh."""
-    text = _LEAD_IN.sub("", text.strip()).lstrip()
-    for start in dict.fromkeys([0, *(start for start, _ in sentence_spans(opening)[-1:])]):
-        words = r"[\W_]+".join(_WORD.findall(opening, start))
-        # Away from the reply's start, a word or two in common is no echo.
-        find = re.search if len(_WORD.findall(opening, start)) > 2 else re.match
-        if words and (echo := find(rf"(?<![^\W_])[\"“*]*{words}(?![^\W_])", text, re.IGNORECASE)):
-            return _passage(text, echo.span())
-    lead = _ELLIPSIS.match(text)
-    assert lead
-    rest = text[lead.end() :]
-    if re.search(r"[.!?][\"”]?\s*$", opening) or (not lead[1] and _FRESH_START.match(rest)):
-        return _passage(text)
-    opening = opening.rstrip()
-    return _passage(f"{opening}{'' if rest[:1] in ',.;:' else ' '}{rest}", (0, len(opening)))
+def _plain(text: str) -> str:
+    """Without markdown, which hides where a sentence ends and which the detector did not learn from."""
+    return _EMPHASIS.sub(r"\2", _LINE_MARK.sub("", text))
