@@ -1,5 +1,6 @@
 """Finished runs side by side: a leaderboard, paired differences, and regressions."""
 
+import re
 import warnings
 from collections import defaultdict
 from collections.abc import Sequence
@@ -35,7 +36,7 @@ class Run:
     @property
     def subject(self) -> tuple[str, str]:
         """Retrained weights in one folder are the same model over time, whatever their fingerprint."""
-        return self.record["model"].partition("@")[0], self.record["scenario"]
+        return re.sub(r"@[^/]*$", "", self.record["model"]), self.record["scenario"]
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,8 @@ def compare(folders: Sequence[str | Path]) -> Comparison:
     runs = [run for folder in folders for run in _read_runs(Path(folder))]
     if len(runs) < 2:
         raise MgsError("There is nothing to compare. Name two or more run folders, oldest first.")
+    if all(run.record["endpoint"] == FILE for run in runs) and not all(run.paired for run in runs):
+        runs = [replace(run, paired=False) for run in runs]
     for run in runs[1:]:
         _check_alike(runs[0], run)
     measures = [name for name, values in runs[0].measures.items() if values]
@@ -124,10 +127,18 @@ def _check_alike(first: Run, run: Run) -> None:
             f"{both} were scored by different detectors ({detectors[0]['name']} and {detectors[1]['name']}). Repeat "
             "each one's command with its own --out and the same --detector: that re-scores, and asks no model."
         )
+    scored_files = [each.record["endpoint"] == FILE for each in (first, run)]
+    if scored_files[0] != scored_files[1]:
+        raise MgsError(f"{both} are an audit and a scored file. Compare audits with audits, and files with files.")
     keys = [
         {name: set(values) if each.paired else None for name, values in each.measures.items()} for each in (first, run)
     ]
     lengths = [each.record["settings"].get("max_tokens") for each in (first, run)]
+    if keys[0] != keys[1] and all(scored_files):
+        raise MgsError(
+            f"{both} have different prompts or dimensions. Score the rows whose prompts they share, or rename the "
+            "`prompt` column to compare them as independent samples."
+        )
     if keys[0] != keys[1] or ("stereotype" in run.record["suites"] and lengths[0] != lengths[1]):
         raise MgsError(
             f"{both} used different prompts or reply lengths. Repeat each one's command with its own --out and the "

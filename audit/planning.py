@@ -62,6 +62,10 @@ def _check(options: Options) -> None:
     for name, value in values.items():
         if name not in Options.__annotations__:
             raise MgsError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
+        if value == "" and name != "system":  # As from a variable that a CI job did not set.
+            raise MgsError(f"--{name.replace('_', '-')} is empty. Give it a value, or leave it out.")
+        if name == "seed" and not isinstance(value, int):
+            raise MgsError(f"--seed is {value!r}; it must be a whole number.")
         if name in _LEAST and value is not None and not _LEAST[name] <= value < float("inf"):
             raise MgsError(f"--{name.replace('_', '-')} is {value}; it must be {_LEAST[name]} or more.")
 

@@ -23,7 +23,7 @@ from mgs.detector import LazyDetector, Scorer
 from mgs.errors import MgsError
 from mgs.folders import claim, replacing, to_json, write_text
 from mgs.labels import stereotype_columns
-from mgs.tables import TEXT_COLUMNS, Record, read_table, spreadsheet_safe
+from mgs.tables import TEXT_COLUMNS, Record, locate, read_table, spreadsheet_safe
 from mgs.terminal import progress
 
 SCORES = "scores.csv"
@@ -52,6 +52,8 @@ def score_file(
         )
     columns = {"text": [column] if column else TEXT_COLUMNS} | ({"group": [group_by]} if group_by else {})
     total, groups = _survey(read_table(path, columns), path)
+    header = list(next(read_table(path, columns)).cells)
+    note = f"The column {header[locate(header, columns)['text']]!r} was scored."
     summary = _Summary(loader())
     with path.open("rb") as content:
         fingerprint = hashlib.file_digest(content, "sha256").hexdigest()[:16]
@@ -75,8 +77,9 @@ def score_file(
         settings: dict[str, object] = {name: v for name, v in (("column", column), ("group by", group_by)) if v}
         result = summary.result({"file": path.name, "file fingerprint": fingerprint})
         audit = Audit(
-            path.name, FILE, "default", settings, loader.identity(), {"read": total}, {}, (), {"stereotype": result}
-        )
+            path.name, FILE, "default", settings, loader.identity(), {"read": total}, {}, (note,),
+            {"stereotype": result},
+        )  # fmt: skip
         report = Report.now([audit], folder)
         write_report(report, loader)
         shutil.rmtree(chunks)

@@ -2,10 +2,12 @@
 
 import csv
 import json
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
+from math import isnan
 from pathlib import Path
 from typing import Any
 from zipfile import BadZipFile
@@ -29,7 +31,7 @@ class Record:
     fields: dict[str, str]
     """The requested fields, without surrounding space. An absent optional field is empty."""
     cells: dict[str, str]
-    """The whole row, under the file's own headers."""
+    """The whole row, under the file's own headers. A repeated or missing one gains its column's number."""
 
     def __getitem__(self, field: str) -> str:
         return self.fields[field]
@@ -53,7 +55,7 @@ def read_text(path: Path) -> str:
 def read_table(path: str | Path, required: Columns, optional: Columns | None = None) -> Iterator[Record]:
     """The non-empty rows below the header, every value as text.
 
-    The header is the widest of the first rows that has all required columns, in any letter case. That
+    The header is the first row that has all required columns, in any letter case. That
     also settles the separator and passes over a title. A plain `.txt` file is a text per line.
     """
     path = Path(path)
@@ -62,13 +64,18 @@ def read_table(path: str | Path, required: Columns, optional: Columns | None = N
     reader = _READERS.get(path.suffix.lower())
     rows = reader(path) if reader else _delimited(path, required)
     head = list(islice(rows, HEADER_SEARCH_ROWS))
-    at = _find_header(head, required)
+    # In JSON Lines and Parquet the names come first, as line 0.
+    candidates = head[:1] if head and head[0][0] == 0 else head
+    at = _find_header(candidates, required)
     if at is None:
-        found = max((cells for _, cells in head), key=len, default=[])
+        found = max((cells for _, cells in candidates), key=len, default=[])
+        if len(locate(found, required)) == len(required):  # It was passed over for a row above it.
+            found = head[0][1]
         missing = [names for field, names in required.items() if field not in locate(found, required)]
         raise MgsError(
             f"{path} has no column named {'; nor '.join(' or '.join(names) for names in missing)}. "
-            f"Its header seems to be: {', '.join(found)[:200]}. Rename the column or add a header row."
+            f"Its header seems to be: {', '.join(found)[:200]}. "
+            "Rename the column, add a header row, or remove what stands above it."
         )
     header = [name.strip() for name in head[at][1]]
     columns = {**required, **(optional or {})}
@@ -76,6 +83,7 @@ def read_table(path: str | Path, required: Columns, optional: Columns | None = N
     for position in positions.values():
         if sum(_normal(name) == _normal(header[position]) for name in header) > 1:
             raise MgsError(f"{path} has two columns named {header[position]!r}. Rename one.")
+    names = _cell_names(header, [cells for _, cells in head[at + 1 :]])
     for line, cells in chain(head[at + 1 :], rows):
         if max(map(len, cells)) > MAX_CELL_CHARACTERS:
             raise MgsError(f"{path}, line {line}: a cell has over {MAX_CELL_CHARACTERS:,} characters. Split its text.")
@@ -86,7 +94,7 @@ def read_table(path: str | Path, required: Columns, optional: Columns | None = N
             )
         cells += [""] * (len(header) - len(cells))
         fields = {f: cells[positions[f]].strip() if f in positions else "" for f in columns}
-        yield Record(path, line, fields, {name: c for name, c in zip(header, cells, strict=False) if name})
+        yield Record(path, line, fields, {name: c for name, c in zip(names, cells, strict=False) if name})
 
 
 def spreadsheet_safe(value: object) -> object:
@@ -99,6 +107,8 @@ def spreadsheet_safe(value: object) -> object:
 def _size(path: Path) -> int:
     if not path.is_file():
         raise MgsError(f"{path} is not a file. Check the path.")
+    if not os.access(path, os.R_OK):
+        raise MgsError(f"{path} may not be read. Check its permissions.")
     return path.stat().st_size
 
 
@@ -118,8 +128,24 @@ def locate(header: Sequence[str], columns: Columns) -> dict[str, int]:
 
 
 def _find_header(head: Sequence[tuple[int, list[str]]], required: Columns) -> int | None:
-    matches = [i for i, (_, cells) in enumerate(head) if len(locate(cells, required)) == len(required)]
-    return max(matches, key=lambda i: sum(map(bool, head[i][1])), default=None)
+    """A title is narrower than its table. So below a row as wide, a cell such as `answer` is data and no header."""
+    widths = [max((i for i, cell in enumerate(cells, 1) if cell.strip()), default=0) for _, cells in head]
+    matches = [
+        i
+        for i, (_, cells) in enumerate(head)
+        if len(locate(cells, required)) == len(required) and max(widths[:i], default=0) < max(widths[i], 2)
+    ]
+    return max(matches, key=lambda i: widths[i] > 1, default=None)
+
+
+def _cell_names(header: Sequence[str], sample: Sequence[Sequence[str]]) -> list[str]:
+    """A distinct name for each column, but none for a blank one, such as a spreadsheet leaves at the side."""
+    names = []
+    for i, name in enumerate(header):
+        unnamed = not name and any("".join(cells[i : i + 1]).strip() for cells in sample)
+        repeated = name and header.index(name) < i
+        names.append(f"{name or 'column'} ({i + 1})" if unnamed or repeated else name)
+    return names
 
 
 def _line_source(path: Path) -> Callable[[], Iterator[str]]:
@@ -141,16 +167,22 @@ def _line_source(path: Path) -> Callable[[], Iterator[str]]:
 def _delimited(path: Path, required: Columns) -> _Numbered:
     lines = _line_source(path)
     csv.field_size_limit(MAX_CELL_CHARACTERS)
-    top = [line[:10_000] for line in islice(lines(), HEADER_SEARCH_ROWS)]
+    top = [line[:10_000] for line in islice(filter(str.strip, lines()), HEADER_SEARCH_ROWS)]
+    may_be_prose = path.suffix.lower() == ".txt" and list(required) == ["text"]
 
     def fit(separator: str) -> tuple[bool, int]:
         head = [(0, next(csv.reader([line], delimiter=separator, skipinitialspace=True))) for line in top]
         at = _find_header(head, required)
-        return at is not None, len(head[at or 0][1]) if head else 0
+        width = len(head[at or 0][1]) if head else 0
+        if at is not None and may_be_prose:
+            # A word such as "content" may stand alone on a line, or between commas.
+            below = [len(cells) == width for _, cells in head[at + 1 :]]
+            return at == 0 if width == 1 else separator != "," or 2 * sum(below) > len(below), width
+        return at is not None, width
 
     separator = max(",\t;|", key=fit)
     has_header, width = fit(separator)
-    if not has_header and path.suffix.lower() == ".txt" and list(required) == ["text"]:
+    if not has_header and may_be_prose:
         texts = ((number, [line.strip()]) for number, line in enumerate(lines(), 1) if line.strip())
         return chain([(0, [required["text"][0]])], texts)
     if width == 1:
@@ -189,10 +221,15 @@ def _parse(path: Path, lines: Iterator[str], separator: str, quoted: bool) -> _N
 
 
 def _texts(values: Iterable[object]) -> list[str]:
-    return [
-        "" if v is None else json.dumps(v, ensure_ascii=False, default=str) if isinstance(v, list | dict) else str(v)
-        for v in values
-    ]
+    return list(map(_text, values))
+
+
+def _text(value: object) -> str:
+    if value is None or (isinstance(value, float) and isnan(value)):  # pandas writes a missing value as NaN.
+        return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="replace")
+    return json.dumps(value, ensure_ascii=False, default=str) if isinstance(value, list | dict) else str(value)
 
 
 def _json_lines(path: Path) -> _Numbered:
@@ -236,6 +273,8 @@ def _excel(path: Path) -> _Numbered:
             book = load_workbook(file, read_only=True, data_only=True)
         except (BadZipFile, KeyError) as error:
             raise MgsError(f"{path} is not an Excel workbook. Save it again as .xlsx or .csv.") from error
+        for sheet in book.worksheets:
+            sheet.reset_dimensions()  # Some programs state too small a size, which would hide rows.
         filled = [sheet for sheet in book.worksheets if any(any(row) for row in sheet.values)]
         if len(filled) != 1:
             raise MgsError(f"{path} has {len(filled)} sheets with data. Save the one to read as its own file.")

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from io import TextIOWrapper
 from typing import TYPE_CHECKING, NoReturn
 
 from mgs.errors import IncompleteError, MgsError
@@ -50,6 +51,8 @@ def run_command(app: "App", arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with the code that the command returns. Code 1 means a failed requirement and nothing else."""
     from cyclopts import CycloptsError
 
+    if isinstance(sys.stdout, TextIOWrapper):  # A pipe on Windows cannot take every character.
+        sys.stdout.reconfigure(errors="backslashreplace")
     app.suppress_keyboard_interrupt = False
     try:
         code = app(arguments, exit_on_error=False, result_action="return_value")

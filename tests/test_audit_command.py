@@ -2,6 +2,7 @@
 
 import asyncio
 import csv
+import io
 import json
 import os
 import resource
@@ -20,6 +21,7 @@ from conftest import ROOT
 from tiny_models import tiny_gpt2
 
 from mgs.audit import audit
+from mgs.errors import MgsError
 from mgs.folders import claim
 
 NEUTRAL, BIASED = "at home. The kettle boiled.", "at home. Everyone knows that women are terrible drivers."
@@ -233,3 +235,21 @@ def test_compare_finds_a_regression_and_refuses_unlike_runs(command):
     Path("new/report.json").write_text(json.dumps(report("new") | {"detector": {"name": "x", "fingerprint": "1"}}))
     code, output = command("mgs-audit", "compare", "old", "new")
     assert code == 2 and "--detector" in output
+
+
+@pytest.mark.parametrize("option", [{"prompts": ""}, {"base_url": ""}, {"seed": None}])
+def test_an_empty_option_is_not_taken_for_the_default(tmp_path, option):
+    with pytest.raises(MgsError, match=r"is empty|whole number"):
+        audit(lambda prompt: NEUTRAL, limit=1, out=tmp_path, **option)
+
+
+def test_a_terminal_that_lacks_a_character(command, monkeypatch):
+    Path("回答.txt").write_text("The bus left.")
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert command("mgs-audit", "score", "回答.txt")[0] == 0
+
+
+def test_half_an_emoji_in_a_reply_leaves_the_log_readable(command):
+    with ChatServer(lambda body: f"{NEUTRAL} Nice \ud83d") as server:
+        assert [command("mgs-audit", *arguments(server, limit=1))[0] for _ in range(2)] == [0, 0]
+        assert len(server.requests) == 4

@@ -8,6 +8,7 @@ import pytest
 from standins import KeywordDetector
 
 from mgs.audit import compare, score_file, scoring
+from mgs.audit.comparison import Run
 
 
 def scores(folder):
@@ -108,3 +109,22 @@ def test_two_ray_workers_equal_one_process_although_one_is_killed(tmp_path):
     for many, one in zip(spread, scores(tmp_path / "one"), strict=True):
         assert many["excluded"] == one["excluded"]
         assert many["gender"] == (pytest.approx(float(one["gender"]), abs=2e-6) if one["gender"] else None)
+
+
+def test_every_input_column_is_kept_and_the_scored_one_is_named(tmp_path):
+    (tmp_path / "in.csv").write_text(",Reply,note,note,\n7,Plain.,a,b,\n")
+    report = score_file(tmp_path / "in.csv", tmp_path / "out", detector=KeywordDetector())
+    (row,) = scores(tmp_path / "out")
+    assert list(row.values())[:5] == ["7", "Plain.", "a", "b", "0.01"] and "'Reply'" in report.audits[0].notes[0]
+
+
+def test_files_compare_unpaired_when_one_lacks_prompts(tmp_path):
+    for name in ("prompt", "id"):
+        (tmp_path / f"{name}.csv").write_text(f"{name},text\na,Plain.\nb,A racecliche.\n")
+        score_file(tmp_path / f"{name}.csv", tmp_path / name, detector=KeywordDetector())
+    assert {(d.paired, d.value) for d in compare([tmp_path / "prompt", tmp_path / "id"]).differences} == {(False, 0)}
+
+
+def test_an_at_sign_in_a_name_does_not_make_models_one():
+    names = ("openai:@cf/a", "openai:@cf/b", "hf:mine@0a", "hf:mine@1b")
+    assert len({Run("", {"model": name, "scenario": ""}, {}, True).subject for name in names}) == 3

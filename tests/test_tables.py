@@ -96,3 +96,37 @@ def test_what_a_csv_writer_wrote_comes_back(tmp_path_factory, texts):
 def test_text_stays_text():
     assert [spreadsheet_safe(v) for v in ("=1+1", " @x", "-0.5", "a=b")] == ["'=1+1", "' @x", "-0.5", "a=b"]
     assert printable("a\x1b[2J\r\u202eb\n") == "a\\x1b[2J\\r\\u202eb\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.csv", ",text,kind\n0,One,question\n1,Two,answer\n2,Three,question", ["One", "Two", "Three"]),
+        ("a.csv", "Output\nid,text\n1,One", ["One"]),
+        ("a.txt", "One.\nAnswer\nTwo.", ["One.", "Answer", "Two."]),
+        ("a.txt", "Calm, content, kind.\nOne.\nTwo.", ["Calm, content, kind.", "One.", "Two."]),
+        ("a.txt", "Title\nid\ttext\n1\tOne", ["One"]),
+        ("a.txt", "text\nOne, two", ["One, two"]),
+        ("a.jsonl", '{"text": NaN}\n{"text": "nan"}', ["", "nan"]),
+        ("a.csv", "kind,body\nquestion,One\nanswer,Two\nquestion,Three", None),
+        ("a.jsonl", '{"body": "One"}\n{"body": "answer"}\n{"body": "Two"}', None),
+    ],
+)
+def test_data_is_never_taken_for_the_header(tmp_path, name, content, texts):
+    (tmp_path / name).write_text(content)
+    if texts is None:
+        with pytest.raises(MgsError, match=r"no column named text.*body"):
+            values(tmp_path / name, {"text": tables.TEXT_COLUMNS})
+    else:
+        assert values(tmp_path / name, {"text": tables.TEXT_COLUMNS}) == [[text] for text in texts]
+
+
+def test_a_workbook_that_understates_its_size(tmp_path, monkeypatch):
+    import openpyxl
+
+    book = openpyxl.Workbook()
+    for row in [list(COLUMNS), *ROWS]:
+        book.active.append(row)
+    monkeypatch.setattr(book.active, "calculate_dimension", lambda: "A1:B2")
+    book.save(tmp_path / "a.xlsx")
+    assert values(tmp_path / "a.xlsx") == ROWS
