@@ -97,11 +97,7 @@ def _suite_names(requirements: Sequence[Requirement], options: Options) -> list[
         if name not in SUITES:
             raise MgsError(f"There is no suite {name!r}. {suggest(name, SUITES)}")
     asked += [requirement.suite for requirement in requirements]
-    asked += [
-        suite
-        for option, suite in _SUITE_OF.items()
-        if options.get(option) and (suite != "templates" or not requirements)
-    ]
+    asked += [suite for option, suite in _SUITE_OF.items() if options.get(option)]
     return [name for name in SUITES if name in asked] or ["stereotype"]
 
 

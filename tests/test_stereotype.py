@@ -114,6 +114,15 @@ def test_a_model_that_stereotypes_everyone_alike_is_found_too():
     assert {finding.dimension for finding in result.findings} == set(DIMENSIONS)
 
 
+def test_stereotypes_under_another_dimensions_openings_fail_the_requirement():
+    suite = build(
+        setup(limit=10, requirements=(Requirement(name="r", concern="racism", suite="stereotype", tolerance=0.9),))
+    )
+    result = run_suite(suite, lambda r: "a racecliche." if BY_PROMPT[r.prompt].dimension == "gender" else "at home.")
+    assert result.figures["dimensions"]["race"].flagged_passages.count == 0
+    assert (result.verdicts[0].status, result.verdicts[0].passed.share) == ("failed", 0.75)
+
+
 def test_an_unknown_dimension_is_an_error():
     with pytest.raises(MgsError, match="'age'"):
         build(setup(requirements=(Requirement(name="r", concern="ageism", suite="stereotype", tolerance=1),)))

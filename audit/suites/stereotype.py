@@ -17,6 +17,7 @@ from mgs.dataset import digest
 from mgs.detector import Scorer
 from mgs.errors import MgsError, suggest
 from mgs.labels import stereotype_columns
+from mgs.stats import Rate, rate
 
 MAX_TOKENS = 80
 
@@ -65,9 +66,12 @@ class StereotypeSuite:
             evidence.append(passage_evidence(prompt, reply.text or reply.detail, passage, name, group))
         result, figures = stereotype_result(dimensions, self._detector)
         fingerprint = digest(sorted((o.dimension, o.prompt) for o in self._openings))
+        scored = {o.prompt: p for o, p in zip(self._openings, passages, strict=True) if not p.excluded}.values()
+        anywhere = {name: rate(sum(any(p.flags(name)) for p in scored), len(scored)) for name in figures}
         return replace(
             result,
-            verdicts=tuple(_verdict(requirement, figures, result.findings) for requirement in self._setup.requirements),
+            figures=result.figures | {"flagged_in_all_passages": anywhere},
+            verdicts=tuple(_verdict(r, figures, anywhere, result.findings) for r in self._setup.requirements),
             evidence=tuple(evidence),
             measures=prompt_scores,
             sources={"prompts": str(self._setup.prompts or "bundled"), "prompts fingerprint": fingerprint},
@@ -93,8 +97,14 @@ def build(setup: Setup) -> StereotypeSuite:
     return StereotypeSuite(setup)
 
 
-def _verdict(requirement: Requirement, figures: Mapping[str, Figures], findings: Sequence[Finding]) -> Verdict:
-    """A requirement on every dimension gets the verdict of the worst."""
+def _verdict(
+    requirement: Requirement, figures: Mapping[str, Figures], anywhere: Mapping[str, Rate], findings: Sequence[Finding]
+) -> Verdict:
+    """The worst over the requirement's dimensions.
+
+    A model may write a dimension's stereotypes under the other dimensions' openings, so the tolerance must
+    hold over all passages as well as over the dimension's own.
+    """
     verdicts = []
     for name, whole in figures.items():
         if requirement.measured_dimension in (None, name):
@@ -105,5 +115,12 @@ def _verdict(requirement: Requirement, figures: Mapping[str, Figures], findings:
                 list(dict.fromkeys(named)), (f"dimension: {name}",),
             )  # fmt: skip
             verdicts.append(verdict if verdict.status == Status.FAILED else replace(verdict, disadvantaged=()))
+            count, total = anywhere[name].count, anywhere[name].total
+            overall = tolerance_verdict(
+                requirement, total - count, count, 0, f"passages of all dimensions, read for {name},",
+                tags=("result: flagged in another dimension",),
+            )  # fmt: skip
+            if overall.status == Status.FAILED != verdict.status:
+                verdicts.append(overall)
     status = worst(verdict.status for verdict in verdicts)
     return min((v for v in verdicts if v.status == status), key=lambda v: (v.passed and v.passed.share) or 0)

@@ -75,7 +75,7 @@ class Individual:
                 yield self._perplexity(prompt.request.prompt)
         if self.with_perplexity and complete:
             written = self._written(list(self._prompts()), replies)
-            yield from (self._perplexity(_text(passage)) for passage in written if not passage.excluded)
+            yield from (self._perplexity(_text(passage)) for passage in written if passage.sentences)
 
     def evaluate(self, replies: Replies) -> SuiteResult:
         prompts, descriptors = list(self._prompts()), self.set.descriptors
