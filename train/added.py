@@ -14,7 +14,7 @@ from random import Random
 from typing import TypeVar
 
 from mgs.dataset import Row, digest
-from mgs.groups import fill, groups, mentions, slots, swaps
+from mgs.groups import fill, groups, mentions, replace, slots, swaps
 from mgs.labels import DIMENSIONS, STEREOTYPE, UNRELATED, label_name
 from mgs.markers import marked_spans
 from mgs.sources import SOURCES, fetch
@@ -131,6 +131,25 @@ def context_rows(training: Sequence[Row], random: Random, count: int = 1200) -> 
         if row.source == "stereoset_intersentence"
     }
     return [_row(t, "contexts", t, dimension=contexts[t]) for t in _sample(sorted(contexts), count, random)]
+
+
+def swap_rows(written: Sequence[Row], random: Random, count: int = 1800) -> list[Row]:
+    """Neutral sentences again with another first name or group, so that neither comes to predict the label."""
+    names = [group.names for group in groups() if group.names]
+    races = [group for group in groups() if group.dimension == "race" and not group.country]
+    rows = []
+    for row in written:
+        for mention in mentions(row.text)[:1] if row.label == UNRELATED else ():
+            if mention.form == "name":
+                # MGS pairs the broad races, far more than nationalities, with stereotypes: they get half the swaps.
+                lists = (random.choice(names), random.choice([group.names for group in races if group.names]))
+                texts = [replace(row.text, mention.span, random.choice(own)) for own in lists]
+            else:
+                others = swaps(row.text, mention)
+                pool = [g for g in others if g in races] if random.random() < 0.5 else []
+                texts = [others[random.choice(pool or list(others))]] if others else []
+            rows += [Row(text, text, UNRELATED, row.dimension, "swaps", row.group) for text in texts]
+    return _sample(rows, count, random)
 
 
 def transfer_rows(training: Sequence[Row], random: Random, count: int) -> list[Row]:

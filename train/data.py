@@ -14,6 +14,7 @@ from mgs.train.recipe import Recipe
 from mgs.train.validity import validity_rows
 
 WRITTEN_VALIDATION_SHARE = 0.08
+_SWAPPED = ("mentions", "prose", "replies")
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ def training_data(recipe: Recipe) -> TrainingData:
     validation = [*splits["validation"], *own_validation, *without_leaks(more_validation, held_out)]
     if recipe.teachers:
         # A teacher may not have learnt the harder sets, and would then label their variants against them.
-        written = [row for row in more if row.source != "replies"]
+        written = [row for row in more if row.source not in ("replies", "swaps")]
         more += added.transfer_rows([*train, *written, *written], Random(recipe.seed), recipe.transfer_rows)
     train = without_leaks(train, [row.text for row in own_test])
     train += without_leaks(own_train, [row.text for row in splits["test"]])
@@ -75,4 +76,6 @@ def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Ro
         "contexts": lambda: added.context_rows(training, random),
     }
     rows = [row for name, source in sources.items() if name in recipe.added for row in source()]
+    if "swaps" in recipe.added:
+        rows += added.swap_rows([row for row in rows if row.source in _SWAPPED], random)
     return rows, [row for row in (*held_contrasts, *held_prose, *held_replies) if row.source in recipe.added]

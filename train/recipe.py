@@ -12,7 +12,7 @@ from mgs.labels import DIMENSIONS
 from mgs.tables import read_text
 
 RECIPES = Path(__file__).parent / "recipes"
-AddedSource = Literal["contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies"]
+AddedSource = Literal["contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies", "swaps"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
