@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mgs.dataset import Row, SplitName, mgs_rows, split_rows
-from mgs.detector import Scorer
+from mgs.detector import Scorer, as_scorer
 from mgs.errors import MgsError
 from mgs.explain.agreement import ranking
-from mgs.explain.explanation import as_scorer, attribute, check_seed, choose_methods
+from mgs.explain.explanation import attribute, check_seed, choose_methods
 from mgs.explain.occlusion import Deletions
 from mgs.explain.words import overlaps, word_spans
 from mgs.labels import STEREOTYPE, kind_of

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mgs.detector import Detector, Probabilities, Scorer, stereotype_probability
+from mgs.detector import Detector, Probabilities, Scorer, as_scorer, stereotype_probability
 from mgs.errors import MgsError, suggest
 from mgs.explain.agreement import Agreement, agreements, ranking
 from mgs.explain.attention import Attention, attention
@@ -123,10 +123,6 @@ def explain(
         detector=detector.checkpoint.name if isinstance(detector, Detector) else type(detector).__name__,
         seed=seed,
     )
-
-
-def as_scorer(detector: Scorer | str | Path | None) -> Scorer:
-    return Detector.load(detector) if detector is None or isinstance(detector, str | Path) else detector
 
 
 def choose_methods(method: str | Sequence[str], detector: Scorer) -> list[str]:

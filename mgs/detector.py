@@ -137,6 +137,10 @@ class Detector:
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
+def as_scorer(detector: Scorer | str | Path | None) -> Scorer:
+    return Detector.load(detector) if detector is None or isinstance(detector, str | Path) else detector
+
+
 class LazyDetector:
     """Loads on the first call, and tells the report whether it was used."""
 
@@ -146,8 +150,7 @@ class LazyDetector:
 
     def __call__(self) -> Scorer:
         if self._loaded is None:
-            source = self._source
-            self._loaded = Detector.load(source) if isinstance(source, str | Path | None) else source
+            self._loaded = as_scorer(self._source)
         return self._loaded
 
     def identity(self) -> dict[str, str]:

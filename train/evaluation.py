@@ -7,7 +7,7 @@ from typing import Any
 
 from mgs.checkpoint import METRICS
 from mgs.dataset import Row, SplitName, mgs_rows, split_rows
-from mgs.detector import Detector, LazyDetector, Scorer
+from mgs.detector import Detector, Scorer, as_scorer
 from mgs.folders import to_json, write_json
 from mgs.labels import UNRELATED, kind_of, stereotype_columns
 from mgs.train.labelled import read_labelled
@@ -22,7 +22,7 @@ def evaluate(
     detector: str | Path | Scorer | None = None, file: str | Path | None = None, split: SplitName | None = None
 ) -> Metrics:
     """Measure on `file`, or else on the test rows of the MGS split that the detector was trained for."""
-    loaded = LazyDetector(detector)()
+    loaded = as_scorer(detector)
     dimensions = list(stereotype_columns(loaded.labels))
     if file:
         rows = list(read_labelled([Path(file)], dimensions))
