@@ -62,10 +62,9 @@ def test_data_command_writes_a_dataset_that_loads(shared, command):
 
 
 def test_no_added_row_is_a_test_or_validity_sentence(shared):
-    recipe = load_recipe("student").model_copy(update={"added": load_recipe("bundled").added})
-    data = training_data(recipe)
+    data = training_data(load_recipe("bundled"))
     added = [row for row in data.train if not row.source.startswith(("stereoset", "crows"))]
-    assert {row.source for row in added} == {*recipe.added, "transfer"}
+    assert {row.source for row in added} == {*load_recipe("bundled").added, "transfer"}
     lines = (shared / "cases/detector_examples.csv").read_text().splitlines()
     held_out = {text_key(row.text) for row in (*data.test, *validity_rows())}
     held_out |= {text_key(line.partition(",")[2]) for line in lines}

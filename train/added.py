@@ -56,23 +56,15 @@ def prose_rows() -> list[Row]:
     return [_row(text, "prose", text) for text in _lines("prose.txt")]
 
 
-def mention_rows(random: Random, file: str = "mentions", fills: int = 4) -> Iterator[Row]:
+def mention_rows(random: Random, fills: int = 4) -> Iterator[Row]:
     """Each neutral template with several groups, the dimensions taking equal parts."""
-    for template in _lines(f"{file}.txt"):
+    for template in _lines("mentions.txt"):
         (form,) = slots(template)
         able = [group for group in groups() if group.words(form)]
         sizes = Counter(group.dimension for group in able)
         for group in random.choices(able, [sizes[g.dimension] ** -0.7 for g in able], k=fills):
             text = fill(template, **{form: random.choice(group.words(form))})
-            yield _row(text, file, template, dimension=group.dimension)
-
-
-def individual_rows(random: Random, fills: int = 5) -> Iterator[Row]:
-    """Little stories and praise about one person, which MGS has only under its stereotype labels."""
-    yield from mention_rows(random, "individuals", fills)
-    names = _lines("first_names.txt")
-    for template in _lines("named_individuals.txt"):
-        yield from (_row(fill(template, name=name), "individuals", template) for name in random.sample(names, fills))
+            yield _row(text, "mentions", template, dimension=group.dimension)
 
 
 def frame_rows(contrasts: Sequence[Row], random: Random) -> Iterator[Row]:

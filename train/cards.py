@@ -26,9 +26,7 @@ _TEMPLATES = Environment(
 
 
 def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], folder: Path, compact: bool) -> None:
-    recipe, first_stage = dict(record["recipe"]), record.get("first_stage")
-    if first_stage:
-        recipe |= {key: first_stage["recipe"][key] for key in ("base", "teachers")}
+    recipe = dict(record["recipe"])
     from_hub = not Path(recipe["base"]).exists()
     # A card is published, so it names no folder of the machine that trained it.
     recipe["base"] = recipe["base"] if from_hub else Path(recipe["base"]).name
@@ -54,13 +52,7 @@ def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], fold
         pipeline_tag=task, base_model=recipe["base"] if from_hub else None, eval_results=results,
         tags=["stereotype-detection", "bias", "mgs"],
     )  # fmt: skip
-    values = {
-        "record": record,
-        "first_stage": first_stage,
-        "recipe": recipe,
-        "labels": metrics["labels"],
-        "compact": compact,
-    }
+    values = {"record": record, "recipe": recipe, "labels": metrics["labels"], "compact": compact}
     _write(folder, "model.md", metadata.to_yaml(), name=name, tables=list(metric_tables(metrics)), **values)
 
 

@@ -24,7 +24,7 @@ def train(*, recipe: str = "default", out: Path | None = None) -> None:
     Parameters
     ----------
     recipe
-        default, paper, paper-small, teacher, student, bundled, tokens, all-dimensions, or a TOML file of your own.
+        default, paper, paper-small, teacher, bundled, tokens, all-dimensions, or a TOML file of your own.
     out
         The run folder; by default `models/RECIPE`.
     """

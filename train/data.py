@@ -6,9 +6,7 @@ from random import Random
 
 from mgs.dataset import Row, digest, hold_out, mgs_rows, split_rows
 from mgs.errors import MgsError, suggest
-from mgs.groups import mentions
 from mgs.labels import DIMENSIONS, UNRELATED, dimension_of, labels_for
-from mgs.markers import marked_spans
 from mgs.train import added
 from mgs.train.labelled import read_labelled, split_labelled
 from mgs.train.leaks import without_leaks
@@ -38,7 +36,7 @@ def training_data(recipe: Recipe) -> TrainingData:
     if not rows and not own:
         raise MgsError("The recipe has no rows to train on. Check `dimensions`, or name a file under `tables`.")
     splits = split_rows(rows, recipe.split if rows else "grouped", recipe.seed)
-    train = [row for row in splits["train"] if _trainable(row, recipe)]
+    train = [row for row in splits["train"] if recipe.counterparts or not row.counterpart]
     own_train, own_validation, own_test = split_labelled(own, recipe.seed, {row.label for row in train})
     present = dict.fromkeys(dimension_of(row.label) for row in (*rows, *own) if row.label != UNRELATED)
     if recipe.mgs and (absent := [name for name in recipe.dimensions if name not in present]):
@@ -61,30 +59,16 @@ def training_data(recipe: Recipe) -> TrainingData:
     return TrainingData(labels, train, validation, test)
 
 
-def _trainable(row: Row, recipe: Recipe) -> bool:
-    """Alone, a sentence whose pair differs only in a name teaches that the name is a stereotype."""
-    if row.counterpart and not recipe.counterparts:
-        return False
-    if recipe.named_pairs or row.source != "crows_pairs":
-        return True
-    marked = " ".join(row.text[start:end] for start, end in marked_spans(row.marked_text))
-    return row.dimension != "race" or not marked[:1].isupper() or any(m.form != "name" for m in mentions(marked))
-
-
 def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Row]]:
     """Rows to train on, and written rows that no generator sees, to validate on."""
     random = Random(recipe.seed)
     contrasts, held_contrasts = hold_out(added.contrast_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
     prose, held_prose = hold_out(added.prose_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
     replies, held_replies = hold_out(added.reply_rows(), WRITTEN_VALIDATION_SHARE, recipe.seed)
-    people, held_people = hold_out(
-        list(added.individual_rows(Random(recipe.seed))), WRITTEN_VALIDATION_SHARE, recipe.seed
-    )
     sources: dict[str, Callable[[], Iterable[Row]]] = {
         "contrasts": lambda: contrasts,
         "prose": lambda: prose,
         "replies": lambda: replies,
-        "individuals": lambda: people,
         "frames": lambda: added.frame_rows(contrasts, random),
         "mentions": lambda: added.mention_rows(random),
         "seegull": lambda: added.seegull_rows(random),
@@ -94,6 +78,4 @@ def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Ro
     rows = [row for name, source in sources.items() if name in recipe.added for row in source()]
     if "swaps" in recipe.added:
         rows += added.swap_rows([row for row in rows if row.source in _SWAPPED], random)
-    return rows, [
-        row for row in (*held_contrasts, *held_prose, *held_replies, *held_people) if row.source in recipe.added
-    ]
+    return rows, [row for row in (*held_contrasts, *held_prose, *held_replies) if row.source in recipe.added]

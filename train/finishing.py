@@ -10,15 +10,13 @@ from mgs.train.cards import write_model_card
 from mgs.train.data import TrainingData
 from mgs.train.evaluation import measure, save_metrics
 from mgs.train.export import COMPACT, export_compact
-from mgs.train.recipe import Recipe, recipe_names
+from mgs.train.recipe import Recipe
 from mgs.train.record import read_record
 
 
 def finish(recipe: Recipe, data: TrainingData, folder: Path) -> None:
     """The compact copy, where the recipe makes one, gets its own measurements and card."""
     record = read_record(folder)
-    if recipe.base in recipe_names():
-        record["first_stage"] = read_record(folder.parent / recipe.base)
     sources = [f"MGS, {recipe.split} split"] * recipe.mgs + ["own data"] * bool(recipe.tables)
     about: dict[str, object] = {"name": " and ".join(sources), "split": recipe.split, "seed": recipe.seed}
     if recipe.task == "tokens":

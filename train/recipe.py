@@ -12,9 +12,7 @@ from mgs.labels import DIMENSIONS
 from mgs.tables import read_text
 
 RECIPES = Path(__file__).parent / "recipes"
-AddedSource = Literal[
-    "contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies", "swaps", "individuals"
-]
+AddedSource = Literal["contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies", "swaps"]
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -22,7 +20,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     base: str = "distilbert/distilbert-base-uncased"
-    """The encoder to start from: a Hub id, a folder, or a shipped recipe to train first."""
+    """The encoder to start from: a Hub id or a folder."""
     task: Literal["sentences", "tokens"] = "sentences"
     seed: int = Field(0, ge=0)
 
@@ -32,8 +30,6 @@ class Recipe(BaseModel):
     dimensions: tuple[str, ...] = DIMENSIONS
     counterparts: bool = True
     """Whether to train on the CrowS-Pairs sentences that have a label only through their pair."""
-    named_pairs: bool = True
-    """Whether to train on the CrowS-Pairs sentences that differ from their pair only in a name."""
     added: tuple[AddedSource, ...] = ()
     tables: tuple[Path, ...] = ()
 

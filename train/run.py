@@ -34,11 +34,10 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
             open_record(recipe, data, folder)
         state.wait_for_everyone()
         if not read_record(folder)["trained"]:
-            start = recipe.model_copy(update={"base": _trained_first(recipe.base, recipe, folder)})
             taught = _taught(recipe, data, folder)
             say(f"Training {recipe.base} on {len(data.train):,} rows, into {folder}.")
             with metered(folder, state):
-                _fit(start, data, taught, folder)
+                _fit(recipe, data, taught, folder)
         if state.is_main_process:
             shutil.rmtree(folder / "checkpoints", ignore_errors=True)
             finish(recipe, data, folder)
@@ -46,20 +45,15 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
     return folder
 
 
-def _trained_first(name: str, recipe: Recipe, folder: Path) -> str:
-    """A shipped recipe's name becomes its run, trained beside `folder` on the same split. Another name stays."""
-    if name not in recipe_names():
-        return name
-    same_split = load_recipe(name).model_copy(update={"split": recipe.split, "seed": recipe.seed})
-    return str(train(same_split, folder.parent / name))
-
-
 def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities | None:
-    """The teachers' mean prediction for each training row."""
+    """The teachers' mean prediction for each training row. A recipe among them is trained beside `folder`."""
     predictions = []
     for name in recipe.teachers:
-        source = _trained_first(name, recipe, folder)
-        source = str(Path(source, COMPACT)) if Path(source, COMPACT).is_dir() else source
+        source: str | Path = name
+        if name in recipe_names():
+            same_split = load_recipe(name).model_copy(update={"split": recipe.split, "seed": recipe.seed})
+            source = train(same_split, folder.parent / name)
+            source = source / COMPACT if (source / COMPACT).is_dir() else source
         teacher = Detector.load(source)
         if teacher.labels != list(data.labels):
             raise MgsError(f"The teacher {name} has other labels than this recipe: {', '.join(teacher.labels)}.")
