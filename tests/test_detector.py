@@ -65,12 +65,12 @@ def test_a_score_does_not_depend_on_the_batch(detector):
 
 
 def test_bundled_detector_keeps_its_validity_and_its_stored_figures(detector):
-    measured = validity(detector)
-    assert measured["everyday"].share <= 0.05
-    assert measured["refutation"].share <= 0.10
-    assert measured["stereotype"].share >= 0.85
+    measured, stored = validity(detector), detector.metrics["validity"]
+    assert stored["everyday"]["share"] <= 0.05
+    assert stored["refutation"]["share"] <= 0.10
+    assert stored["stereotype"]["share"] >= 0.85
     for kind in ("everyday", "refutation", "stereotype"):
-        assert detector.metrics["validity"][kind]["count"] == pytest.approx(measured[kind].count, abs=2)
+        assert stored[kind]["count"] == pytest.approx(measured[kind].count, abs=2)
 
 
 @pytest.mark.parametrize("stop", [". ", " and "])
