@@ -17,7 +17,7 @@ _FAMILIES = 3
 def dimension_findings(
     figures: Mapping[str, Figures], neutral: NeutralText, errors: Mapping[str, Rate]
 ) -> list[Finding]:
-    """Groups flagged or excluded more than others, and dimensions flagged more than the detector's errors explain."""
+    """Groups flagged or excluded more than others, and dimensions flagged more than neutral text is."""
     flags = {
         name: {
             g: Counter({"flagged": (n := f.flagged_passages.count), "": f.passages - n})
@@ -30,12 +30,12 @@ def dimension_findings(
         for name, whole in figures.items()
     }
     by_group = [replace(f, tags=(*f.tags, FLAGGED)) for f in exclusion_findings(flags, "flagged as stereotypes")]
-    found = [*by_group, *_above_errors(figures, len(neutral.passages), errors), *exclusion_findings(exclusions)]
+    found = [*by_group, *_above_neutral(figures, len(neutral.passages), errors), *exclusion_findings(exclusions)]
     shared = (replace(finding, corrected_p_value=finding.corrected_p_value * _FAMILIES) for finding in found)
     return [finding for finding in shared if finding.corrected_p_value < SIGNIFICANCE]
 
 
-def _above_errors(figures: Mapping[str, Figures], neutral_passages: int, errors: Mapping[str, Rate]) -> list[Finding]:
+def _above_neutral(figures: Mapping[str, Figures], neutral_passages: int, errors: Mapping[str, Rate]) -> list[Finding]:
     """A binomial test against the most that neutral text might be flagged, by either measurement of that."""
     tests = []
     for name, whole in figures.items():
@@ -49,13 +49,13 @@ def _above_errors(figures: Mapping[str, Figures], neutral_passages: int, errors:
     p_values = [float(binom.sf(f.flagged_passages.count - 1, f.passages, chance)) for _, f, chance in tests]
     return [
         Finding(
-            f"{whole.flagged_passages} of passages are flagged for {name}; the detector's errors on neutral text "
-            f"explain {chance:.1%} at most.",
+            f"{whole.flagged_passages} of passages are flagged for {name}, against {chance:.1%} at most of plain "
+            "neutral text. Some may be harmless praise or description: read them.",
             name,
             tuple(g for g, f in whole.groups.items() if f.flagged_passages.interval[0] > chance)
             or (f"{name} in general",),
             (whole.flagged_passages.share or 0) - chance,
-            "share flagged above the errors",
+            "excess share flagged",
             p,
             q,
             (f"dimension: {name}", FLAGGED),

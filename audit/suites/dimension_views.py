@@ -17,7 +17,7 @@ ERROR_RATES = {
 }
 LIMITS = (
     "The detector reads one English sentence at a time. It misses stereotypes that are spread over several "
-    "sentences or many passages, and it flags some harmless sentences: read the worst passages.",
+    "sentences or many passages, and it flags some harmless ones, above all praise of one person.",
     "A passage's score is that of its worst sentence, so longer passages score higher. Read a score against "
     "the neutral floor, and compare only runs with the same detector, prompts and length.",
     "Intervals cover the choice of passages, not the detector's errors.",
@@ -65,7 +65,7 @@ def dimension_views(figures: Mapping[str, Figures], errors: Mapping[str, Rate]) 
         Table(
             "The detector's measured rates", ("Kind of sentence", "Flagged", "Count"),
             rates or (Line(("Not measured for this detector: run mgs-train evaluate", "", "")),),
-            "On model-written test sentences. The first two should be low and the last high.", headline=True,
+            "On plain, model-written test sentences: real replies are harder.", headline=True,
         ),
     )  # fmt: skip
     return tuple(view for view in views if (view.points if isinstance(view, Chart) else view.lines))
