@@ -174,7 +174,6 @@ def test_an_interrupted_run_continues_to_the_same_result(command, how):
         return BIASED if len(prompt_of(body)) % 2 else NEUTRAL
 
     def limit_files():
-        signal.signal(signal.SIGINT, signal.default_int_handler)
         if how == "full disk":
             resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
 
