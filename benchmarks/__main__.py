@@ -30,7 +30,7 @@ def measure(name, side, arguments, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
-    parser.add_argument("--rows", type=int, default=3000, help="rows for the training benchmark")
+    parser.add_argument("--rows", type=int, default=1920, help="rows for the training benchmark")
     parser.add_argument("--inspect-python", default=sys.executable, help="a Python that has inspect_ai")
     parser.add_argument("--side", help=argparse.SUPPRESS)
     parser.add_argument("--scratch", type=Path, help=argparse.SUPPRESS)

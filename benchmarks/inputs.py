@@ -37,6 +37,7 @@ def distilbert(scratch):
 
         set_seed(0)
         model = AutoModelForSequenceClassification.from_pretrained(DISTILBERT, id2label=dict(enumerate(LABELS)))
+        model.config.label2id = {label: i for i, label in enumerate(LABELS)}
         model.save_pretrained(folder)
         AutoTokenizer.from_pretrained(DISTILBERT).save_pretrained(folder)
         export_compact(folder, folder / "compact")
