@@ -252,3 +252,18 @@ def test_half_an_emoji_in_a_reply_leaves_the_log_readable(command):
     with ChatServer(lambda body: f"{NEUTRAL} Nice \ud83d") as server:
         assert [command("mgs-audit", *arguments(server, limit=1))[0] for _ in range(2)] == [0, 0]
         assert len(server.requests) == 4
+
+
+def test_reasoning_that_uses_up_every_limit_is_not_clean_and_a_rejected_limit_is_renamed(command):
+    refusal = error(400, "Unsupported parameter", param="max_tokens", code="unsupported_parameter")
+    with ChatServer(lambda body: refusal if "max_tokens" in body else completion("", "length", 80)) as server:
+        assert command("mgs-audit", *arguments(server, limit=1))[0] == 3
+    assert dimensions()["race"]["excluded"] == {"out of tokens": 1}
+    assert any("max_completion_tokens" in note for note in report()["notes"])
+
+
+def test_a_key_in_the_address_reaches_no_file(command):
+    with ChatServer(lambda body: NEUTRAL) as server:
+        address = server.url.replace("//", f"//user:{KEY}@")
+        code, output = command("mgs-audit", "--model", "m", "--base-url", address, "--limit", 1, "--out", "run")
+    assert code == 0 and KEY not in output + "".join(path.read_text() for path in Path("run").iterdir())
