@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mgs.checkpoint import Checkpoint
-from mgs.detector import MAX_TOKENS
+from mgs.detector import token_limit
 from mgs.explain.words import overlaps
 from mgs.markers import Span
 from mgs.terminal import printable
@@ -73,6 +73,5 @@ def attention(checkpoint: Checkpoint, text: str) -> Attention:
 def _load(checkpoint: Checkpoint, fingerprint: str) -> tuple[Any, Any]:
     """Kept for the next text. The fingerprint tells apart two trainings into the same folder."""
     tokenizer = checkpoint.tokenizer()
-    positions = checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2
-    tokenizer.enable_truncation(min(MAX_TOKENS, positions))
+    tokenizer.enable_truncation(token_limit(checkpoint))
     return checkpoint.torch_model(attn_implementation="eager"), tokenizer

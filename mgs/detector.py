@@ -40,6 +40,11 @@ def stereotype_probability(labels: Sequence[str], probabilities: Probabilities) 
     return np.asarray(probabilities[:, list(stereotype_columns(labels).values())].sum(axis=1))
 
 
+def token_limit(checkpoint: Checkpoint) -> int:
+    """The most tokens read at once. RoBERTa keeps two of its positions for itself."""
+    return int(min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2))
+
+
 class Detector:
     """A sentence classifier over `unrelated` and a stereotype and an anti-stereotype label per dimension."""
 
@@ -57,7 +62,7 @@ class Detector:
         except Exception as error:  # tokenizers, safetensors and onnxruntime share no narrower type.
             raise MgsError(f"The detector {checkpoint.name} could not be loaded: {error}") from error
         self._threads = min(threads or most_threads, most_threads)
-        self._max_tokens = min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2)
+        self._max_tokens = token_limit(checkpoint)
 
     @classmethod
     def load(cls, source: str | Path | None = None, threads: int | None = None) -> "Detector":

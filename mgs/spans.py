@@ -8,7 +8,7 @@ from pathlib import Path
 from tokenizers import Encoding
 
 from mgs.checkpoint import Checkpoint
-from mgs.detector import MAX_TOKENS
+from mgs.detector import token_limit
 from mgs.errors import MgsError
 from mgs.labels import UNRELATED
 
@@ -33,7 +33,7 @@ class SpanDetector:
             raise MgsError(f"{checkpoint.name} does not label tokens. Train one with `mgs-train --recipe tokens`.")
         self._model = checkpoint.torch_model(AutoModelForTokenClassification)
         self._tokenizer = checkpoint.tokenizer()
-        width = min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2)
+        width = token_limit(checkpoint)
         self._tokenizer.enable_truncation(width, stride=width // 4)
         self.labels: list[str] = [label for _, label in sorted(self._model.config.id2label.items())]
 
