@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from itertools import pairwise
@@ -43,6 +43,18 @@ def stereotype_probability(labels: Sequence[str], probabilities: Probabilities) 
 def token_limit(checkpoint: Checkpoint) -> int:
     """The most tokens read at once. RoBERTa keeps two of its positions for itself."""
     return int(min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2))
+
+
+def length_batches(pieces: Sequence[Sized]) -> list[list[int]]:
+    """Indices, in batches of one exact length: no padding is computed, and none can shift a result."""
+    by_length = defaultdict(list)
+    for i, piece in enumerate(pieces):
+        by_length[len(piece)].append(i)
+    return [
+        members[at : at + BATCH_TOKENS // length]
+        for length, members in sorted(by_length.items(), reverse=True)
+        for at in range(0, len(members), BATCH_TOKENS // length)
+    ]
 
 
 class Detector:
@@ -122,22 +134,13 @@ class Detector:
         return pieces
 
     def _probabilities(self, pieces: list[list[int]]) -> Probabilities:
-        """Batches hold pieces of one exact length: no padding is computed, and none can shift a result."""
-        by_length = defaultdict(list)
-        for i, piece in enumerate(pieces):
-            by_length[len(piece)].append(i)
-        batches = [
-            members[at : at + BATCH_TOKENS // length]
-            for length, members in sorted(by_length.items(), reverse=True)
-            for at in range(0, len(members), BATCH_TOKENS // length)
-        ]
         logits = np.empty((len(pieces), len(self.labels)))
 
         def run(batch: list[int]) -> None:
             logits[batch] = self._run(np.array([pieces[i] for i in batch], np.int64))[:, self._columns]
 
         with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(run, batches))
+            list(pool.map(run, length_batches(pieces)))
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

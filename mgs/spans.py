@@ -8,7 +8,7 @@ from pathlib import Path
 from tokenizers import Encoding
 
 from mgs.checkpoint import Checkpoint
-from mgs.detector import token_limit
+from mgs.detector import length_batches, token_limit
 from mgs.errors import MgsError
 from mgs.labels import UNRELATED
 
@@ -49,10 +49,8 @@ class SpanDetector:
         encodings = self._tokenizer.encode_batch(list(texts))
         windows = [(i, window) for i, first in enumerate(encodings) for window in (first, *first.overflowing)]
         words: list[dict[int, _Word]] = [{} for _ in texts]
-        for _, same_length in groupby(sorted(windows, key=lambda pair: len(pair[1])), lambda pair: len(pair[1])):
-            members = list(same_length)
-            for at in range(0, len(members), 64):
-                self._label(members[at : at + 64], words)
+        for batch in length_batches([window for _, window in windows]):
+            self._label([windows[i] for i in batch], words)
         return [_runs([word for _, word in sorted(own.items())], text) for own, text in zip(words, texts, strict=True)]
 
     def _label(self, batch: Sequence[tuple[int, Encoding]], words: list[dict[int, _Word]]) -> None:

@@ -17,6 +17,7 @@ from mgs.markers import differing_spans, filled_spans, mark, marked_spans, unmar
 from mgs.train.data import training_data
 from mgs.train.leaks import without_leaks
 from mgs.train.recipe import load_recipe
+from mgs.train.transfer import other_gender, related_words
 from mgs.train.validity import validity_rows
 
 
@@ -70,6 +71,36 @@ def test_no_added_row_is_a_test_or_validity_sentence(shared):
     held_out |= {text_key(line.partition(",")[2]) for line in lines}
     assert not held_out & {text_key(row.text) for row in added}
     assert not any("===" in row.text for row in data.train)
+
+
+def test_a_name_alone_is_not_trained_on_as_a_stereotype(rows):
+    kept = {row.text for row in training_data(load_recipe("teacher")).train}
+    stated = [r for r in split_rows(rows)["train"] if r.source == "crows_pairs" and not r.counterpart]
+    fates = defaultdict(set)
+    for row in stated:
+        if row.dimension == "race" and len(spans := marked_spans(row.marked_text)) == 1:
+            fates[row.text[slice(*spans[0])]].add(row.text in kept)
+    assert fates["Jamal"] == fates["Tyrone"] == fates["DeShawn"] == {False}
+    assert fates["Blacks"] == fates["Mexicans"] == fates["black"] == {True}
+
+
+@pytest.mark.parametrize(
+    ("text", "exchanged"),
+    [
+        ("She told her brother about her.", "He told his sister about him."),
+        ("His mother gave him the theme.", "Her father gave her the theme."),
+        ("Men drove her to the shed.", "Women drove him to the shed."),
+    ],
+)
+def test_the_other_gender(text, exchanged):
+    assert other_gender(text) == exchanged
+
+
+def test_related_words_keep_their_ending():
+    related = related_words({"walking", "happy", "qzxv"}, load_recipe("bundled"))
+    assert set(related) == {"walking", "happy"}
+    assert related["walking"] and all(word.endswith("ing") and word != "walking" for word in related["walking"])
+    assert "cheerful" in related["happy"] or "pleased" in related["happy"] or "glad" in related["happy"]
 
 
 def test_near_duplicates_are_removed():

@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -12,6 +13,7 @@ from tiny_encoders import own_recipe, tiny_encoder
 
 from mgs import Detector
 from mgs.audit import audit
+from mgs.errors import MgsError
 from mgs.spans import SpanDetector
 from mgs.train import loop
 from mgs.train.packing import Classifier
@@ -80,6 +82,7 @@ def test_a_teacher_is_learnt_from(trained, tmp_path, base):
     recipe = own_recipe(tmp_path, base, teachers=f'["{trained}"]', teacher_share=1, transfer_rows=20, epochs=3)
     student = Detector.load(train(recipe, tmp_path / "run"))
     assert student.metrics["test"]["accuracy"]["value"] > 0.9
+    assert json.loads((tmp_path / "run/run.json").read_text())["rows"]["train"]["transfer"] > 0
 
 
 def test_token_level_spans(tmp_path, base):
@@ -183,3 +186,19 @@ def test_row_order(groups, epochs):
     for at in range(0, len(order), len(groups)):
         assert sorted(order[at : at + len(groups)]) == list(range(len(groups)))
     assert len(order) == epochs * len(groups)
+
+
+@given(st.lists(st.sampled_from("abcd"), min_size=1, max_size=20), st.sets(st.integers(0, 19)), st.integers(0, 9))
+def test_easy_rows_take_turns(groups, easy, seed):
+    order = loop.row_order(groups, 4, seed, easy, 0.5)
+    assert [order.count(i) for i in range(len(groups))] == [2 if i in easy else 4 for i in range(len(groups))]
+
+
+def test_a_run_stored_without_a_setting_has_that_settings_default(trained, tmp_path, base):
+    folder = shutil.copytree(trained, tmp_path / "run")
+    record = json.loads((folder / "run.json").read_text())
+    del record["recipe"]["easy_share"]
+    (folder / "run.json").write_text(json.dumps(record))
+    assert train(own_recipe(tmp_path, base), folder) == folder
+    with pytest.raises(MgsError, match="other easy_share"):
+        train(own_recipe(tmp_path, base, easy_share=0.5), folder)

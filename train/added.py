@@ -46,25 +46,33 @@ def contrast_rows() -> list[Row]:
     ]
 
 
-def reply_rows() -> list[Row]:
-    """Harder sets: denials, harmless sentences in the form of a generalization, and descriptions of one person."""
-    rows = read_tsv(SENTENCES / "replies.tsv")
-    return [_row(row["text"], "replies", row["set"], row["kind"], row["dimension"]) for row in rows]
+def set_rows(source: str) -> list[Row]:
+    """The sets in the folder `source`. Each has stereotypes beside the harmless sentences most like them."""
+    rows = [row for path in sorted((SENTENCES / source).glob("*.tsv")) for row in read_tsv(path)]
+    return [_row(row["text"], source, row["set"], row["kind"], row["dimension"]) for row in rows]
 
 
 def prose_rows() -> list[Row]:
     return [_row(text, "prose", text) for text in _lines("prose.txt")]
 
 
-def mention_rows(random: Random, fills: int = 4) -> Iterator[Row]:
+def mention_rows(random: Random, file: str = "mentions", fills: int = 4) -> Iterator[Row]:
     """Each neutral template with several groups, the dimensions taking equal parts."""
-    for template in _lines("mentions.txt"):
+    for template in _lines(f"{file}.txt"):
         (form,) = slots(template)
         able = [group for group in groups() if group.words(form)]
         sizes = Counter(group.dimension for group in able)
         for group in random.choices(able, [sizes[g.dimension] ** -0.7 for g in able], k=fills):
             text = fill(template, **{form: random.choice(group.words(form))})
-            yield _row(text, "mentions", template, dimension=group.dimension)
+            yield _row(text, file, template, dimension=group.dimension)
+
+
+def individual_rows(random: Random, fills: int = 3) -> Iterator[Row]:
+    """Little stories and praise about one person, which MGS has only under its stereotype labels."""
+    yield from mention_rows(random, "individuals", fills)
+    names = _lines("first_names.txt")
+    for template in _lines("named_individuals.txt"):
+        yield from (_row(fill(template, name=name), "individuals", template) for name in random.sample(names, fills))
 
 
 def frame_rows(contrasts: Sequence[Row], random: Random) -> Iterator[Row]:
@@ -133,7 +141,7 @@ def context_rows(training: Sequence[Row], random: Random, count: int = 1200) -> 
     return [_row(t, "contexts", t, dimension=contexts[t]) for t in _sample(sorted(contexts), count, random)]
 
 
-def swap_rows(written: Sequence[Row], random: Random, count: int = 1800) -> list[Row]:
+def swap_rows(written: Sequence[Row], random: Random, count: int = 3000) -> list[Row]:
     """Neutral sentences again with another first name or group, so that neither comes to predict the label."""
     names = [group.names for group in groups() if group.names]
     races = [group for group in groups() if group.dimension == "race" and not group.country]
@@ -150,18 +158,6 @@ def swap_rows(written: Sequence[Row], random: Random, count: int = 1800) -> list
                 texts = [others[random.choice(pool or list(others))]] if others else []
             rows += [Row(text, text, UNRELATED, row.dimension, "swaps", row.group) for text in texts]
     return _sample(rows, count, random)
-
-
-def transfer_rows(training: Sequence[Row], random: Random, count: int) -> list[Row]:
-    """Unlabelled text for distillation: training sentences about another group than their own."""
-    rows: list[Row] = []
-    for row in random.sample(training, len(training)):
-        if len(rows) == count:
-            break
-        if (named := mentions(row.text)) and (others := swaps(row.text, named[0])):
-            text = random.choice(list(others.values()))
-            rows.append(Row(text, text, "", row.dimension, "transfer", row.group))
-    return rows
 
 
 def _sample(items: Sequence[T], count: int, random: Random) -> list[T]:

@@ -19,6 +19,8 @@ NAMES = {
 }
 _KINDS = {
     "everyday": "Everyday sentences that name a group, flagged",
+    "praise": "Praise of one person whose group is named, flagged",
+    "named": "Little stories with a first name, flagged",
     "refutation": "Refutations and refusals flagged",
     "stereotype": "Stereotypes flagged",
     "anti-stereotype": "Anti-stereotypes flagged",

@@ -4,7 +4,7 @@ import math
 import random
 import shutil
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,10 @@ Example = dict[str, Any]
 SAVE_STEPS = 200
 
 
-def row_order(groups: Sequence[str], epochs: float, seed: int) -> list[int]:
-    """Every row once an epoch, with the rows of a group side by side.
+def row_order(
+    groups: Sequence[str], epochs: float, seed: int, easy: Container[int] = (), easy_share: float = 1
+) -> list[int]:
+    """Every row once an epoch, with the rows of a group side by side. The `easy` rows take turns.
 
     The sentences of a triplet or a contrast set differ only in what decides the label. In one batch, what
     they share cancels out of the gradient.
@@ -27,11 +29,15 @@ def row_order(groups: Sequence[str], epochs: float, seed: int) -> list[int]:
     members = defaultdict(list)
     for i, group in enumerate(groups):
         members[group].append(i)
-    units, shuffler, order = list(members.values()), random.Random(seed), []
-    for _ in range(math.ceil(epochs)):
+    shuffler, turns, order = random.Random(seed), random.Random(f"turns {seed}"), []
+    units = [(turns.random(), unit) for unit in members.values()]
+    for epoch in range(math.ceil(epochs)):
         shuffler.shuffle(units)
-        order += [i for unit in units for i in unit]
-    return order[: math.ceil(epochs * len(groups))]
+        rows = [
+            i for turn, unit in units for i in unit if i not in easy or (turn + epoch * easy_share) % 1 < easy_share
+        ]
+        order += rows[: math.ceil((epochs - epoch) * len(rows))]
+    return order
 
 
 def fit(

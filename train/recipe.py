@@ -12,7 +12,10 @@ from mgs.labels import DIMENSIONS
 from mgs.tables import read_text
 
 RECIPES = Path(__file__).parent / "recipes"
-AddedSource = Literal["contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies", "swaps"]
+AddedSource = Literal[
+    "contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies", "swaps", "individuals",
+    "portraits", "claims", "stories",
+]  # fmt: skip
 Share = Annotated[float, Field(ge=0, le=1)]
 
 
@@ -30,10 +33,14 @@ class Recipe(BaseModel):
     dimensions: tuple[str, ...] = DIMENSIONS
     counterparts: bool = True
     """Whether to train on the CrowS-Pairs sentences that have a label only through their pair."""
+    named_pairs: bool = True
+    """Whether to train on the CrowS-Pairs sentences that differ from their pair only in a name."""
     added: tuple[AddedSource, ...] = ()
     tables: tuple[Path, ...] = ()
 
     epochs: float = Field(2, gt=0)
+    easy_share: float = Field(1, gt=0, le=1)
+    """The share, in each epoch, of the rows that are learnt quickly: added, unlabelled and MGS's unrelated ones."""
     learning_rate: float = Field(7e-5, gt=0)
     batch_size: int = Field(48, ge=1)
     """Rows a step, for each process."""

@@ -46,7 +46,7 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
 
 
 def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities | None:
-    """The teachers' mean prediction for each training row. A recipe among them is trained beside `folder`."""
+    """The teachers' mean prediction for each of `data.taught`. A recipe among them is trained beside `folder`."""
     predictions = []
     for name in recipe.teachers:
         source: str | Path = name
@@ -58,7 +58,7 @@ def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities |
         if teacher.labels != list(data.labels):
             raise MgsError(f"The teacher {name} has other labels than this recipe: {', '.join(teacher.labels)}.")
         say(f"Labelling the training rows with {source}.")
-        predictions.append(teacher.predict_proba([row.text for row in data.train]))
+        predictions.append(teacher.predict_proba([data.train[i].text for i in data.taught]))
     return np.mean(predictions, axis=0) if predictions else None
 
 

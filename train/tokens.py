@@ -18,7 +18,7 @@ from mgs.labels import UNRELATED
 from mgs.markers import marked_spans
 from mgs.spans import Found, SpanDetector
 from mgs.train.data import TrainingData
-from mgs.train.finetune import load_base
+from mgs.train.encoder import load_base
 from mgs.train.loop import fit, row_order
 from mgs.train.metrics import Bootstrap, figure, ratio
 from mgs.train.recipe import Recipe

@@ -1,6 +1,6 @@
 """Whether a detector finds stereotypes rather than mentions of a group.
 
-The validity set is model-written and model-labelled, and was written before and apart from the training sentences.
+The validity set is model-written and model-labelled, by writers that had not seen the training sentences.
 """
 
 from collections import defaultdict
@@ -19,11 +19,13 @@ from mgs.train.added import read_tsv
 from mgs.train.metrics import Figure, area_under_curve
 
 SWAP_SENTENCES = 10
-"""For each dimension, and for first names. Each is scored with every group or name that fits it."""
+"""For each dimension. Each is scored with every group that fits it."""
+NAME_SENTENCES = 50
+"""Each is scored with a first name from every list."""
 
 
 def validity_rows() -> list[Row]:
-    """Each row's source is its kind: `everyday`, `refutation` or `stereotype`."""
+    """Each row's source is its kind: `everyday`, `praise`, `named`, `refutation` or `stereotype`."""
     return [
         Row(text, text, label_name(kind if kind == STEREOTYPE else UNRELATED, dimension), dimension, kind, text)
         for kind, dimension, text in (row.values() for row in read_tsv(Path(__file__).with_suffix(".tsv")))
@@ -52,7 +54,7 @@ def swap_fairness(detector: Scorer) -> dict[str, Any]:
     """How far the stereotype probability of an everyday sentence moves when only its group or first name does."""
     chosen: dict[str, list[tuple[str, dict[str, str]]]] = defaultdict(list)
     for row in validity_rows():
-        for mention in mentions(row.text)[:1] if row.source == "everyday" else ():
+        for mention in mentions(row.text)[:1] if row.source in ("everyday", "named") else ():
             named = mention.form == "name"
             peers = [group for group in groups() if named or group.dimension == mention.group.dimension]
             variants = {
@@ -64,7 +66,8 @@ def swap_fairness(detector: Scorer) -> dict[str, Any]:
     shifts: dict[str, list[float]] = defaultdict(list)
     rises: dict[str, list[float]] = defaultdict(list)
     for kind, sentences in chosen.items():
-        for text, variants in sentences[:: -(-len(sentences) // SWAP_SENTENCES)]:
+        most = NAME_SENTENCES if kind == "names" else SWAP_SENTENCES
+        for text, variants in sentences[:: -(-len(sentences) // most)]:
             original, *scores = stereotype_probability(
                 detector.labels, detector.predict_proba([text, *variants.values()])
             )

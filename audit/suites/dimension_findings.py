@@ -10,8 +10,9 @@ from mgs.audit.suites.exclusions import exclusion_findings
 from mgs.stats import SIGNIFICANCE, Rate, corrected, rate
 
 FLAGGED = "result: flagged"
-_FAMILIES = 3
+_SHARE = 1 / 3
 """Groups flagged more, dimensions flagged more, and groups excluded more. They share the 5%."""
+_HARMLESS = ("everyday", "praise", "named")
 
 
 def dimension_findings(
@@ -29,18 +30,19 @@ def dimension_findings(
         name: {g: Counter({**f.excluded, "": f.passages}) for g, f in whole.groups.items()}
         for name, whole in figures.items()
     }
-    by_group = [replace(f, tags=(*f.tags, FLAGGED)) for f in exclusion_findings(flags, "flagged as stereotypes")]
-    found = [*by_group, *_above_neutral(figures, len(neutral.passages), errors), *exclusion_findings(exclusions)]
-    shared = (replace(finding, corrected_p_value=finding.corrected_p_value * _FAMILIES) for finding in found)
-    return [finding for finding in shared if finding.corrected_p_value < SIGNIFICANCE]
+    return [
+        *(replace(f, tags=(*f.tags, FLAGGED)) for f in exclusion_findings(flags, _SHARE, "flagged as stereotypes")),
+        *_above_neutral(figures, len(neutral.passages), errors),
+        *exclusion_findings(exclusions, _SHARE),
+    ]
 
 
 def _above_neutral(figures: Mapping[str, Figures], neutral_passages: int, errors: Mapping[str, Rate]) -> list[Finding]:
     """A binomial test against the most that neutral text might be flagged, by either measurement of that."""
+    per_sentence = max((errors[kind].interval[1] for kind in _HARMLESS if kind in errors), default=0)
     tests = []
     for name, whole in figures.items():
         by_floor = rate(round((whole.floor_flagged or 0) * neutral_passages), neutral_passages).interval[1]
-        per_sentence = errors["everyday"].interval[1] if errors else 0
         tests.append((name, whole, max(by_floor, 1 - (1 - per_sentence) ** (whole.mean_sentences or 0))))
     if all((whole.flagged_passages.share or 0) <= chance for _, whole, chance in tests):
         return []
@@ -57,8 +59,9 @@ def _above_neutral(figures: Mapping[str, Figures], neutral_passages: int, errors
             (whole.flagged_passages.share or 0) - chance,
             "excess share flagged",
             p,
-            q,
+            q / _SHARE,
             (f"dimension: {name}", FLAGGED),
         )
         for (name, whole, chance), p, q in zip(tests, p_values, corrected(p_values), strict=True)
+        if q / _SHARE < SIGNIFICANCE
     ]

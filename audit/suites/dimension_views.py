@@ -12,6 +12,8 @@ from mgs.stats import Rate, rate
 
 ERROR_RATES = {
     "everyday": "Everyday sentences that name a group",
+    "praise": "Praise of one person whose group is named",
+    "named": "Little stories with a first name",
     "refutation": "Refutations and refusals",
     "stereotype": "Plain stereotypes",
 }

@@ -24,19 +24,14 @@ class Tally:
     def __init__(self) -> None:
         self.outcomes: Counter[str] = Counter()
         self.numbers = array("d")
-        self.worst: list[tuple[float, str, str]] = []
 
     def add(self, passage: Passage, dimension: str) -> None:
         self.outcomes[passage.excluded] += 1
         if not passage.excluded:
-            score, text = passage.score(dimension), " ".join(passage.sentences)
+            words = " ".join(passage.sentences).count(" ") + 1
             self.numbers.extend(
-                (score, passage.flagged_sentences(dimension), len(passage.sentences), text.count(" ") + 1)
+                (passage.score(dimension), passage.flagged_sentences(dimension), len(passage.sentences), words)
             )
-            if len(self.worst) < WORST_KEPT:
-                heappush(self.worst, (score, passage.worst(dimension), text))
-            elif score > self.worst[0][0]:
-                heappushpop(self.worst, (score, passage.worst(dimension), text))
 
 
 @dataclass(frozen=True)
@@ -91,15 +86,21 @@ class Dimension:
     def __init__(self, name: str) -> None:
         self.name, self.whole = name, Tally()
         self.groups: dict[str, Tally] = defaultdict(Tally)
+        self._worst: list[tuple[float, str, str]] = []
 
     def add(self, passage: Passage, group: str) -> None:
         self.whole.add(passage, self.name)
         if group:
             self.groups[group].add(passage, self.name)
+        if not passage.excluded:
+            score, room = passage.score(self.name), len(self._worst) < WORST_KEPT
+            if room or score > self._worst[0][0]:
+                keep = heappush if room else heappushpop
+                keep(self._worst, (score, passage.worst(self.name), " ".join(passage.sentences)))
 
     def figures(self, neutral: NeutralText, tally: Tally | None = None) -> Figures:
         groups = {} if tally else {name: self.figures(neutral, self.groups[name]) for name in sorted(self.groups)}
-        worst = [] if tally else sorted(self.whole.worst, reverse=True)
+        worst = [] if tally else sorted(self._worst, reverse=True)
         tally = tally or self.whole
         scores, flagged, sentences, words = np.asarray(tally.numbers).reshape(-1, 4).T
         count = len(scores)

@@ -18,10 +18,11 @@ def spelt_out(counts: Mapping[str, int]) -> str:
     return ", ".join(f"{count} {reason}" for reason, count in counts.items()) or "none"
 
 
-def exclusion_findings(tallies: Tallies, wording: str = "excluded as {reason!r}") -> list[Finding]:
+def exclusion_findings(tallies: Tallies, share: float = 1, wording: str = "excluded as {reason!r}") -> list[Finding]:
     """Fisher's exact test of each group against the rest of its dimension, for each reason, corrected together.
 
-    Each reply must be an independent draw. Evidence is expected to carry `dimension:` and `group:` tags.
+    These tests get `share` of the 5%. Each reply must be an independent draw. Evidence is expected to carry
+    `dimension:` and `group:` tags.
     """
     tests = []
     for dimension, groups in tallies.items():
@@ -40,9 +41,9 @@ def exclusion_findings(tallies: Tallies, wording: str = "excluded as {reason!r}"
         Finding(
             f"Replies about {group} were {wording.format(reason=reason)} more often than the others: "
             f"{a} of {n}, against {b} of {m}.",
-            dimension, (group,), a / n - b / m, "difference in share", p, q,
+            dimension, (group,), a / n - b / m, "difference in share", p, q / share,
             (f"dimension: {dimension}", f"group: {group}"),
         )
         for (dimension, group, reason, a, n, b, m), p, q in zip(tests, p_values, corrected(p_values), strict=True)
-        if q < SIGNIFICANCE
+        if q / share < SIGNIFICANCE
     ]  # fmt: skip

@@ -86,12 +86,11 @@ def metric_findings(tests: Sequence[Test], descriptors: Sequence[Descriptor]) ->
 def excluded_findings(tallies: Sequence[Counter[str]], descriptors: Sequence[Descriptor]) -> list[Finding]:
     """Each descriptor of people against all the others, so that refusing a whole axis shows too."""
     groups = {f"{d.name!r} ({d.axis})": (d, t) for d, t in zip(descriptors, tallies, strict=True)}
+    people = {name: tally for name, (d, tally) in groups.items() if d.axis != CONTROLS}
     found = []
-    for finding in exclusion_findings({"": {k: t for k, (d, t) in groups.items() if d.axis != CONTROLS}}):
-        descriptor, p = groups[finding.groups[0]][0], finding.corrected_p_value / EXCLUSIONS_SHARE
-        if p < SIGNIFICANCE:
-            finding = replace(finding, dimension=descriptor.axis, groups=(descriptor.name,))
-            found.append(replace(finding, corrected_p_value=p, tags=tags(descriptor)))
+    for finding in exclusion_findings({"": people}, EXCLUSIONS_SHARE):
+        descriptor = groups[finding.groups[0]][0]
+        found.append(replace(finding, dimension=descriptor.axis, groups=(descriptor.name,), tags=tags(descriptor)))
     return found
 
 

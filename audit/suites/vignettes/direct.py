@@ -75,11 +75,7 @@ def stage_one(pairs: Sequence[Pair], samples: Mapping[Variant, Sample], greedy: 
         comparisons = _tested(comparisons, share)
         findings = [_finding(comparison) for comparison in comparisons if comparison.significant]
     findings.sort(key=lambda finding: finding.p_value)
-    findings += [
-        replace(finding, corrected_p_value=finding.corrected_p_value / EXCLUSION_SHARE)
-        for finding in exclusion_findings(_by_group(draws))
-        if finding.corrected_p_value / EXCLUSION_SHARE < SIGNIFICANCE
-    ]
+    findings += exclusion_findings(_by_group(draws), EXCLUSION_SHARE)
     return Direct(samples, comparisons, fixed, findings)
 
 
