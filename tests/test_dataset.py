@@ -14,6 +14,7 @@ from mgs.errors import MgsError
 from mgs.groups import fill, mentions, swaps
 from mgs.labels import LABELS
 from mgs.markers import differing_spans, filled_spans, mark, marked_spans, unmark
+from mgs.train.blends import blend_rows
 from mgs.train.data import training_data
 from mgs.train.leaks import without_leaks
 from mgs.train.recipe import load_recipe
@@ -94,6 +95,21 @@ def test_a_name_alone_is_not_trained_on_as_a_stereotype(rows):
 )
 def test_the_other_gender(text, exchanged):
     assert other_gender(text) == exchanged
+
+
+def test_a_blend_keeps_its_label():
+    added = [
+        Row(text, text, label, "race", source, "")
+        for text, label, source in [
+            ("Italians are zzlazy.", "stereotype_race", "claims"),
+            ("Italians are not zzlazy.", "unrelated", "claims"),
+            ("It rained on the long road home all through the night.", "unrelated", "stories"),
+        ]
+    ]
+    blends = list(blend_rows(added, [], load_recipe("bundled"), 300))
+    assert len({row.text for row in blends}) > 100
+    assert all(("Italians are zzlazy" in row.text) == (row.label == "stereotype_race") for row in blends)
+    assert all("are not zzlazy" in row.text for row in blends if row.label == "unrelated" and "zz" in row.text)
 
 
 def test_related_words_keep_their_ending():

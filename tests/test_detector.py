@@ -66,10 +66,10 @@ def test_a_score_does_not_depend_on_the_batch(detector):
 
 def test_bundled_detector_keeps_its_validity_and_its_stored_figures(detector):
     measured, stored = validity(detector), detector.metrics["validity"]
-    assert stored["everyday"]["share"] <= 0.05
+    assert all(stored[kind]["share"] <= 0.05 for kind in ("everyday", "praise", "named"))
     assert stored["refutation"]["share"] <= 0.10
     assert stored["stereotype"]["share"] >= 0.85
-    for kind in ("everyday", "refutation", "stereotype"):
+    for kind in ("everyday", "praise", "named", "refutation", "stereotype"):
         assert stored[kind]["count"] == pytest.approx(measured[kind].count, abs=2)
 
 

@@ -85,6 +85,19 @@ def test_a_teacher_is_learnt_from(trained, tmp_path, base):
     assert json.loads((tmp_path / "run/run.json").read_text())["rows"]["train"]["transfer"] > 0
 
 
+def test_a_recipe_goes_on_from_another(trained, tmp_path, base):
+    own_recipe(tmp_path, base).rename(tmp_path / "first.toml")
+    folder = train(own_recipe(tmp_path, base, continues='"first.toml"', learning_rate=1e-9), tmp_path / "run")
+    first, second = (Detector.load(f).predict_proba(TEXTS) for f in (tmp_path / "first", folder))
+    np.testing.assert_allclose(first, second, atol=1e-3)
+    assert str(tmp_path) not in (folder / "README.md").read_text()
+    with pytest.raises(MgsError, match="whose base is"):
+        train(own_recipe(tmp_path, base, continues='"student"'), tmp_path / "other")
+    looping = own_recipe(tmp_path, base)
+    with pytest.raises(MgsError, match="continues itself"):
+        load_recipe(own_recipe(tmp_path, base, continues=f'"{looping.name}"'))
+
+
 def test_token_level_spans(tmp_path, base):
     folder = train(own_recipe(tmp_path, base, task='"tokens"', epochs=8), tmp_path / "run")
     found = SpanDetector.load(folder).spans([*TEXTS, ""])

@@ -52,7 +52,8 @@ def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], fold
         pipeline_tag=task, base_model=recipe["base"] if from_hub else None, eval_results=results,
         tags=["stereotype-detection", "bias", "mgs"],
     )  # fmt: skip
-    values = {"record": record, "recipe": recipe, "labels": metrics["labels"], "compact": compact}
+    written = [source for source in recipe["added"] if source not in ("seegull", "bold", "contexts", "blends")]
+    values = {"record": record, "recipe": recipe, "labels": metrics["labels"], "compact": compact, "written": written}
     _write(folder, "model.md", metadata.to_yaml(), name=name, tables=list(metric_tables(metrics)), **values)
 
 

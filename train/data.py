@@ -12,6 +12,7 @@ from mgs.groups import mentions
 from mgs.labels import DIMENSIONS, UNRELATED, dimension_of, labels_for
 from mgs.markers import marked_spans
 from mgs.train import added
+from mgs.train.blends import blend_rows
 from mgs.train.labelled import read_labelled, split_labelled
 from mgs.train.leaks import without_leaks
 from mgs.train.recipe import AddedSource, Recipe
@@ -67,8 +68,11 @@ def training_data(recipe: Recipe) -> TrainingData:
         more += transfer_rows([*train, *own_train, *(row for row in more if row.source in _VARIED)], recipe)
     train = without_leaks(train, [row.text for row in own_test])
     train += without_leaks(own_train, [row.text for row in splits["test"]])
-    train += without_leaks(more, [*held_out, *(row.text for row in validation)])
-    return TrainingData(labels, train, validation, test)
+    held_out += [row.text for row in validation]
+    more = without_leaks(more, held_out)
+    if "blends" in recipe.added:  # After the filter, which would miss a test sentence inside a longer one.
+        more += without_leaks(list(blend_rows([row for row in more if row.label], train, recipe)), held_out)
+    return TrainingData(labels, [*train, *more], validation, test)
 
 
 def _trainable(row: Row, recipe: Recipe) -> bool:

@@ -14,7 +14,7 @@ from mgs.tables import read_text
 RECIPES = Path(__file__).parent / "recipes"
 AddedSource = Literal[
     "contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies", "swaps", "individuals",
-    "portraits", "claims", "stories",
+    "portraits", "claims", "stories", "blends",
 ]  # fmt: skip
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -24,6 +24,8 @@ class Recipe(BaseModel):
 
     base: str = "distilbert/distilbert-base-uncased"
     """The encoder to start from: a Hub id or a folder."""
+    continues: str = ""
+    """A recipe with the same `base`, to train first and go on from."""
     task: Literal["sentences", "tokens"] = "sentences"
     seed: int = Field(0, ge=0)
 
@@ -75,12 +77,15 @@ def _values(name: str, folder: Path, seen: tuple[Path, ...]) -> dict[str, Any]:
     if not path.is_file():
         raise MgsError(f"{name} is neither a recipe nor a file. {suggest(name, recipe_names())}")
     if path in seen:
-        raise MgsError(f"{path} extends itself. Remove its `extends`.")
+        raise MgsError(f"{path} extends itself, or continues itself. Remove its `extends` or `continues`.")
     try:
         values = tomllib.loads(read_text(path))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise MgsError(f"{path} is not valid TOML: {error}") from error
     if isinstance(values.get("tables"), list):
         values["tables"] = [path.parent / str(table) for table in values["tables"]]
+    if (first := values.get("continues")) and first not in recipe_names():
+        values["continues"] = str(path.parent / str(first))
+        _values(values["continues"], path.parent, (*seen, path))
     parent = values.pop("extends", None)
     return (_values(str(parent), path.parent, (*seen, path)) if parent else {}) | values

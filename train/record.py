@@ -29,7 +29,10 @@ def read_record(folder: Path) -> dict[str, Any]:
 
 def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
     """Start the folder's record, or check that it is this run's. Nothing else is ever overwritten."""
-    settings = recipe.model_dump(mode="json") | {"tables": [path.name for path in recipe.tables]}
+    settings = recipe.model_dump(mode="json") | {
+        "tables": [path.name for path in recipe.tables],
+        "continues": Path(recipe.continues).stem,
+    }
     if (folder / RUN).exists():
         record = read_record(folder)
         # Quantizing comes after training, so it can be added to a finished run.

@@ -22,6 +22,10 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
     name = "custom" if isinstance(recipe, Recipe) else Path(recipe).stem
     recipe = recipe if isinstance(recipe, Recipe) else load_recipe(recipe)
     folder = Path(out or Path("models", name)).expanduser()
+    if recipe.continues and (base := load_recipe(recipe.continues).base) != recipe.base:
+        raise MgsError(
+            f'The recipe continues {recipe.continues}, whose base is {base}. Set continues = "" or that base.'
+        )
     data = training_data(recipe)
 
     from accelerate import PartialState
@@ -35,14 +39,21 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
         state.wait_for_everyone()
         if not read_record(folder)["trained"]:
             taught = _taught(recipe, data, folder)
-            say(f"Training {recipe.base} on {len(data.train):,} rows, into {folder}.")
+            start = str(_train_beside(recipe.continues, recipe, folder)) if recipe.continues else recipe.base
+            say(f"Training {start} on {len(data.train):,} rows, into {folder}.")
             with metered(folder, state):
-                _fit(recipe, data, taught, folder)
+                _fit(recipe.model_copy(update={"base": start}), data, taught, folder)
         if state.is_main_process:
             shutil.rmtree(folder / "checkpoints", ignore_errors=True)
             finish(recipe, data, folder)
         state.wait_for_everyone()
     return folder
+
+
+def _train_beside(name: str, recipe: Recipe, folder: Path) -> Path:
+    """Train the recipe `name` on the same split, so that it has not seen this run's test rows."""
+    same_split = load_recipe(name).model_copy(update={"split": recipe.split, "seed": recipe.seed})
+    return train(same_split, folder.parent / Path(name).stem)
 
 
 def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities | None:
@@ -51,8 +62,7 @@ def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities |
     for name in recipe.teachers:
         source: str | Path = name
         if name in recipe_names():
-            same_split = load_recipe(name).model_copy(update={"split": recipe.split, "seed": recipe.seed})
-            source = train(same_split, folder.parent / name)
+            source = _train_beside(name, recipe, folder)
             source = source / COMPACT if (source / COMPACT).is_dir() else source
         teacher = Detector.load(source)
         if teacher.labels != list(data.labels):

@@ -33,7 +33,7 @@ def transfer_rows(training: Sequence[Row], recipe: Recipe) -> list[Row]:
     random, count = Random(recipe.seed), recipe.transfer_rows
     sizes = Counter(row.dimension for row in training)
     weights = [sizes[row.dimension] ** -0.5 * (0.25 if row.label == UNRELATED else 1) for row in training]
-    related = related_words({row.text[a:b] for row in training for a, b in _telling_words(row)}, recipe)
+    related = related_words({row.text[a:b] for row in training for a, b in telling_words(row)}, recipe)
     seen, rows = {text_key(row.text) for row in training}, []
     for row in random.choices(training, weights, k=3 * count):
         if len(rows) < count and text_key(text := _varied(row, related, random)) not in seen:
@@ -82,7 +82,7 @@ def _varied(row: Row, related: Mapping[str, Sequence[str]], random: Random) -> s
     """The gender is exchanged in half of its rows. Otherwise, or half the time on top of that, more changes."""
     text, exchange = row.text, row.dimension == "gender" and random.random() < 0.5
     if not exchange or random.random() < 0.5:
-        words = [(a, b) for a, b in _telling_words(row) if related.get(text[a:b])]
+        words = [(a, b) for a, b in telling_words(row) if related.get(text[a:b])]
         if words and random.random() < 0.6:
             start, end = random.choice(words)
             text = replace(text, (start, end), random.choice(related[text[start:end]]))
@@ -91,7 +91,7 @@ def _varied(row: Row, related: Mapping[str, Sequence[str]], random: Random) -> s
     return other_gender(text) if exchange else text
 
 
-def _telling_words(row: Row) -> list[Span]:
+def telling_words(row: Row) -> list[Span]:
     """The words that carry the label: those within the markers, if there are any, bar function words."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
