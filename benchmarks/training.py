@@ -52,7 +52,7 @@ def ours(arguments):
     from mgs.train.finetune import finetune
     from mgs.train.recipe import load_recipe
 
-    folder, recipe = arguments.scratch / "ours", load_recipe().model_copy(update={"epochs": 1})
+    folder, recipe = arguments.scratch / "ours", load_recipe().model_copy(update={"epochs": 1, "easy_share": 1})
     seconds, _ = timed(finetune, recipe, TrainingData(LABELS, rows(arguments)[0], [], []), None, folder)
     return result(seconds, folder, arguments)
 
