@@ -36,7 +36,7 @@ def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
     if (folder / RUN).exists():
         record = read_record(folder)
         # Quantizing comes after training, so it can be added to a finished run.
-        stored = Recipe().model_dump(mode="json") | record["recipe"]
+        stored = Recipe.model_validate({}).model_dump(mode="json") | record["recipe"]
         changed = [key for key, value in stored.items() if key != "quantize" and settings.get(key) != value]
         if changed or record["data"] != data.fingerprint:
             raise MgsError(f"{folder} holds a run with other {', '.join(changed) or 'data'}. Choose another --out.")

@@ -34,7 +34,8 @@ def transfer_rows(training: Sequence[Row], recipe: Recipe) -> list[Row]:
     sizes = Counter(row.dimension for row in training)
     weights = [sizes[row.dimension] ** -0.5 * (0.25 if row.label == UNRELATED else 1) for row in training]
     related = related_words({row.text[a:b] for row in training for a, b in telling_words(row)}, recipe)
-    seen, rows = {text_key(row.text) for row in training}, []
+    seen = {text_key(row.text) for row in training}
+    rows: list[Row] = []
     for row in random.choices(training, weights, k=3 * count):
         if len(rows) < count and text_key(text := _varied(row, related, random)) not in seen:
             seen.add(text_key(text))
