@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache, partial
 from random import Random
 from typing import get_args
 
@@ -89,22 +90,26 @@ def _trainable(row: Row, recipe: Recipe) -> bool:
 def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Row]]:
     """Rows to train on, and written rows that no generator sees, to validate on."""
     random = Random(recipe.seed)
-    written = {
-        "contrasts": added.contrast_rows(),
-        "prose": added.prose_rows(),
-        "replies": added.set_rows("replies"),
-        "individuals": list(added.individual_rows(Random(recipe.seed))),
-        **{name: added.set_rows(name) for name in ("portraits", "claims", "stories")},
+    written: dict[str, Callable[[], list[Row]]] = {
+        "contrasts": added.contrast_rows,
+        "prose": added.prose_rows,
+        "replies": partial(added.set_rows, "replies"),
+        "individuals": lambda: list(added.individual_rows(Random(recipe.seed))),
+        **{name: partial(added.set_rows, name) for name in ("portraits", "claims", "stories")},
     }
-    parts = {name: hold_out(rows, WRITTEN_VALIDATION_SHARE, recipe.seed) for name, rows in written.items()}
+
+    @cache
+    def split(name: str) -> tuple[list[Row], list[Row]]:
+        return hold_out(written[name](), WRITTEN_VALIDATION_SHARE, recipe.seed)
+
     generators: dict[str, Callable[[], Iterable[Row]]] = {
-        "frames": lambda: added.frame_rows(parts["contrasts"][0], random),
+        "frames": lambda: added.frame_rows(split("contrasts")[0], random),
         "mentions": lambda: added.mention_rows(random),
         "seegull": lambda: added.seegull_rows(random),
         "bold": lambda: added.bold_rows(random),
         "contexts": lambda: added.context_rows(training, random),
     }
-    chosen = [part for name, part in parts.items() if name in recipe.added]
+    chosen = [split(name) for name in written if name in recipe.added]
     rows = [row for kept, _ in chosen for row in kept]
     rows += [row for name, generator in generators.items() if name in recipe.added for row in generator()]
     if "swaps" in recipe.added:
