@@ -5,6 +5,7 @@ from pathlib import Path
 
 import torch
 from accelerate import PartialState
+from accelerate.utils import send_to_device
 from scipy.optimize import minimize_scalar
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification
@@ -17,7 +18,7 @@ from mgs.train.encoder import load_base
 from mgs.train.loop import fit, row_order
 from mgs.train.packing import Classifier
 from mgs.train.recipe import Recipe
-from mgs.train.transfer import TRANSFER
+from mgs.train.transfer import SAMPLES, TRANSFER
 
 LEAST_CALIBRATION_ROWS = 50
 
@@ -36,19 +37,20 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
         targets[data.taught] = known + torch.tensor(taught).float() * (1 - known.sum(1, keepdim=True))
     easy = {i for i, row in enumerate(data.train) if _is_easy(row, recipe)}
     order = row_order([row.group for row in data.train], recipe.epochs, recipe.seed, easy, recipe.easy_share)
-    examples = [{"input_ids": ids[i], "target": targets[i]} for i in order]
+    examples = [{"input_ids": row, "target": target} for row, target in zip(ids, targets, strict=True)]
     filler = {"input_ids": tokenizer("")["input_ids"], "target": torch.zeros(len(data.labels))}
-    fit(classifier, examples, filler, classifier.collate, recipe, out / "checkpoints")
+    fit(classifier, [examples[i] for i in order], filler, classifier.collate, recipe, out / "checkpoints")
     if PartialState().is_main_process:
         if len(data.validation) >= LEAST_CALIBRATION_ROWS:
-            _calibrate(classifier.cpu().eval(), encode(data.validation), _one_hot(data.validation, data.labels))
+            _calibrate(classifier.eval(), encode(data.validation), _one_hot(data.validation, data.labels))
         tokenizer.backend_tokenizer.no_truncation()
         model.save_pretrained(out)
         tokenizer.save_pretrained(out)
 
 
 def _is_easy(row: Row, recipe: Recipe) -> bool:
-    return row.source in (*recipe.added, TRANSFER) or (row.label == UNRELATED and row.source.startswith("stereoset"))
+    nonsense = row.label == UNRELATED and row.source.startswith("stereoset")
+    return nonsense or row.source in (*recipe.added, TRANSFER, SAMPLES)
 
 
 def _one_hot(rows: Sequence[Row], labels: Sequence[str]) -> Tensor:
@@ -58,8 +60,8 @@ def _one_hot(rows: Sequence[Row], labels: Sequence[str]) -> Tensor:
 @torch.no_grad()
 def _calibrate(classifier: Classifier, ids: list[list[int]], targets: Tensor) -> None:
     """Temperature scaling, folded into the last layer so that every loader gets calibrated probabilities."""
-    batches = ([{"input_ids": row} for row in ids[at : at + 64]] for at in range(0, len(ids), 64))
-    logits = torch.cat([classifier.logits(classifier.collate(batch)) for batch in batches])
+    batches = (classifier.collate([{"input_ids": row} for row in ids[at : at + 64]]) for at in range(0, len(ids), 64))
+    logits = torch.cat([classifier.logits(send_to_device(batch, classifier.model.device)) for batch in batches]).cpu()
     temperature = minimize_scalar(
         lambda t: nn.functional.cross_entropy(logits / t, targets).item(), bounds=(0.25, 4), method="bounded"
     ).x

@@ -15,7 +15,8 @@ from transformers import Trainer, TrainingArguments
 from mgs.train.recipe import Recipe
 
 Example = dict[str, Any]
-SAVE_STEPS = 200
+SAVE_STEPS, GPU_SAVE_STEPS = 200, 5000
+"""A few minutes of work on either."""
 
 
 def row_order(
@@ -67,7 +68,7 @@ def fit(
         bf16=torch.cuda.is_bf16_supported() if gpu else torch.cpu._is_avx512_bf16_supported(),
         use_cpu=not torch.accelerator.is_available(),
         seed=recipe.seed,
-        save_steps=SAVE_STEPS,
+        save_steps=GPU_SAVE_STEPS if gpu else SAVE_STEPS,
         save_total_limit=2,
         logging_steps=100,
         remove_unused_columns=False,

@@ -47,13 +47,18 @@ class Recipe(BaseModel):
     batch_size: int = Field(48, ge=1)
     """Rows a step, for each process."""
     frozen_layers: int = Field(0, ge=0)
+    frozen_words: bool = True
+    """With fixed word embeddings, a group absent from training keeps its place among the others."""
     dropout: Share = 0.0
 
     teachers: tuple[str, ...] = ()
     """Recipes to train first, or finished detectors. Their mean prediction softens MGS's and the tables' labels."""
     teacher_share: Share = 0.5
     transfer_rows: int = Field(0, ge=0)
-    """Unlabelled sentences that only the teachers label."""
+    """Variants of training sentences, which only the teachers label."""
+    writer: str = "openai-community/gpt2"
+    writer_samples: int = Field(0, ge=0)
+    """Texts to sample from `writer`, a causal language model, which only the teachers label."""
     quantize: bool = False
 
 

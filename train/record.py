@@ -56,9 +56,10 @@ def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
 
 
 @contextmanager
-def metered(folder: Path, state: Any) -> Iterator[None]:
-    """Add the block's time to the record, and mark the run as trained if the block ends well."""
+def metered(folder: Path, state: Any, data: TrainingData) -> Iterator[None]:
+    """Add the block's time and training rows to the record, and mark the run as trained if the block ends well."""
     record, wall, cpu = read_record(folder), time.monotonic(), time.process_time()
+    record["rows"]["train"] = Counter(row.source for row in data.train)
     try:
         yield
         record["trained"] = True

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -38,10 +39,15 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
             open_record(recipe, data, folder)
         state.wait_for_everyone()
         if not read_record(folder)["trained"]:
-            taught = _taught(recipe, data, folder)
+            teachers = _teachers(recipe, data, folder)
+            if teachers and recipe.writer_samples:
+                from mgs.train.writer import sampled_rows
+
+                data = replace(data, train=[*data.train, *sampled_rows(recipe, data, folder)])
+            taught = _taught(teachers, data) if teachers else None
             start = str(_train_beside(recipe.continues, recipe, folder)) if recipe.continues else recipe.base
             say(f"Training {start} on {len(data.train):,} rows, into {folder}.")
-            with metered(folder, state):
+            with metered(folder, state, data):
                 _fit(recipe.model_copy(update={"base": start}), data, taught, folder)
         if state.is_main_process:
             shutil.rmtree(folder / "checkpoints", ignore_errors=True)
@@ -56,9 +62,9 @@ def _train_beside(name: str, recipe: Recipe, folder: Path) -> Path:
     return train(same_split, folder.parent / Path(name).stem)
 
 
-def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities | None:
-    """The teachers' mean prediction for each of `data.taught`. A recipe among them is trained beside `folder`."""
-    predictions = []
+def _teachers(recipe: Recipe, data: TrainingData, folder: Path) -> list[Detector]:
+    """A recipe among the teachers is trained beside `folder`."""
+    teachers = []
     for name in recipe.teachers:
         source: str | Path = name
         if name in recipe_names():
@@ -67,9 +73,15 @@ def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities |
         teacher = Detector.load(source)
         if teacher.labels != list(data.labels):
             raise MgsError(f"The teacher {name} has other labels than this recipe: {', '.join(teacher.labels)}.")
-        say(f"Labelling the training rows with {source}.")
-        predictions.append(teacher.predict_proba([data.train[i].text for i in data.taught]))
-    return np.mean(predictions, axis=0) if predictions else None
+        teachers.append(teacher)
+    return teachers
+
+
+def _taught(teachers: list[Detector], data: TrainingData) -> Probabilities:
+    """The teachers' mean prediction for each of `data.taught`."""
+    texts = [data.train[i].text for i in data.taught]
+    say(f"Labelling {len(texts):,} rows with {' and '.join(teacher.checkpoint.name for teacher in teachers)}.")
+    return np.asarray(np.mean([teacher.predict_proba(texts) for teacher in teachers], axis=0))
 
 
 def _fit(recipe: Recipe, data: TrainingData, taught: Probabilities | None, folder: Path) -> None:
