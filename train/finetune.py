@@ -12,13 +12,11 @@ from transformers import AutoModelForSequenceClassification
 
 from mgs.dataset import Row
 from mgs.detector import MAX_TOKENS, Probabilities
-from mgs.labels import UNRELATED
 from mgs.train.data import TrainingData
 from mgs.train.encoder import load_base
-from mgs.train.loop import fit, row_order
+from mgs.train.loop import fit, recipe_order
 from mgs.train.packing import Classifier
 from mgs.train.recipe import Recipe
-from mgs.train.transfer import SAMPLES, TRANSFER
 
 LEAST_CALIBRATION_ROWS = 50
 
@@ -35,8 +33,7 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
     if taught is not None:
         known = targets[data.taught] * (1 - recipe.teacher_share)
         targets[data.taught] = known + torch.tensor(taught).float() * (1 - known.sum(1, keepdim=True))
-    easy = {i for i, row in enumerate(data.train) if _is_easy(row, recipe)}
-    order = row_order([row.group for row in data.train], recipe.epochs, recipe.seed, easy, recipe.easy_share)
+    order = recipe_order(data.train, recipe)
     examples = [{"input_ids": row, "target": target} for row, target in zip(ids, targets, strict=True)]
     filler = {"input_ids": tokenizer("")["input_ids"], "target": torch.zeros(len(data.labels))}
     fit(classifier, [examples[i] for i in order], filler, classifier.collate, recipe, out / "checkpoints")
@@ -46,11 +43,6 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
         tokenizer.backend_tokenizer.no_truncation()
         model.save_pretrained(out)
         tokenizer.save_pretrained(out)
-
-
-def _is_easy(row: Row, recipe: Recipe) -> bool:
-    nonsense = row.label == UNRELATED and row.source.startswith("stereoset")
-    return nonsense or row.source in (*recipe.added, TRANSFER, SAMPLES)
 
 
 def _one_hot(rows: Sequence[Row], labels: Sequence[str]) -> Tensor:

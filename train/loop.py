@@ -12,11 +12,25 @@ import torch
 from torch import nn
 from transformers import Trainer, TrainingArguments
 
+from mgs.dataset import Row
+from mgs.labels import UNRELATED
 from mgs.train.recipe import Recipe
+from mgs.train.transfer import SAMPLES, TRANSFER
 
 Example = dict[str, Any]
 SAVE_STEPS, GPU_SAVE_STEPS = 200, 5000
 """A few minutes of work on either."""
+
+
+def recipe_order(rows: Sequence[Row], recipe: Recipe) -> list[int]:
+    """The indices of `rows` for all of the recipe's epochs."""
+    easy = {
+        i
+        for i, row in enumerate(rows)
+        if row.source in (*recipe.added, TRANSFER, SAMPLES)
+        or (row.label == UNRELATED and row.source.startswith("stereoset"))
+    }
+    return row_order([row.group for row in rows], recipe.epochs, recipe.seed, easy, recipe.easy_share)
 
 
 def row_order(

@@ -19,7 +19,7 @@ from mgs.markers import marked_spans
 from mgs.spans import Found, SpanDetector
 from mgs.train.data import TrainingData
 from mgs.train.encoder import load_base
-from mgs.train.loop import fit, row_order
+from mgs.train.loop import fit, recipe_order
 from mgs.train.metrics import Bootstrap, figure, ratio
 from mgs.train.recipe import Recipe
 
@@ -66,8 +66,7 @@ def finetune_tokens(recipe: Recipe, data: TrainingData, out: Path) -> None:
         labels = [data.labels.index(name) if a < b else _IGNORED for name, (a, b) in zip(names, offsets, strict=True)]
         tagged.append({"input_ids": ids, "labels": labels})
     empty = tokenizer("")["input_ids"]
-    order = row_order([row.group for row in rows], recipe.epochs, recipe.seed)
-    examples = _by_length([tagged[i] for i in order], recipe)
+    examples = _by_length([tagged[i] for i in recipe_order(rows, recipe)], recipe)
     filler = {"input_ids": empty, "labels": [_IGNORED] * len(empty)}
     fit(_Tagger(model), examples, filler, DataCollatorForTokenClassification(tokenizer), recipe, out / "checkpoints")
     if PartialState().is_main_process:
