@@ -9,7 +9,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,15 +20,9 @@ from mgs.layout import layout_of
 
 BUNDLED = Path(__file__).parent / "bundled"
 WEIGHTS, GRAPH, METRICS = "model.safetensors", "model.onnx", "metrics.json"
-BATCH_TOKENS, GPU_BATCH_TOKENS = 768, 16384
 
-
-class Engine(NamedTuple):
-    run: Callable[[NDArray[np.int64]], NDArray[np.float32]]
-    """Token ids of texts of one length in, logits out."""
-    threads: int
-    """How many threads should call `run` at once."""
-    batch_tokens: int = BATCH_TOKENS
+Engine = Callable[[NDArray[np.int64]], NDArray[np.float32]]
+"""Token ids of texts of one length in, logits out."""
 
 
 @dataclass(frozen=True)
@@ -129,8 +123,8 @@ class Checkpoint:
             weights = {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
         return bytes(build_graph(weights, layout, quantize).SerializeToString())
 
-    def engine(self) -> Engine:
-        """The fastest way to run the weights."""
+    def engine(self) -> tuple[Engine, int]:
+        """The fastest way to run the weights, and how many threads should call it at once."""
         if self.weight_files[0].name == GRAPH:
             return _onnx_engine(str(self.folder / GRAPH))
         if not _has_gpu() and (graph := self.graph()):
@@ -144,7 +138,7 @@ class Checkpoint:
                 tensor = torch.from_numpy(ids).to(model.device)
                 return np.asarray(model(input_ids=tensor, attention_mask=torch.ones_like(tensor)).logits.cpu())
 
-        return Engine(run, 1, GPU_BATCH_TOKENS if _has_gpu() else BATCH_TOKENS)
+        return run, 1
 
 
 def _has_gpu() -> bool:
@@ -155,7 +149,7 @@ def _has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def _onnx_engine(model: str | bytes) -> Engine:
+def _onnx_engine(model: str | bytes) -> tuple[Engine, int]:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -168,7 +162,7 @@ def _onnx_engine(model: str | bytes) -> Engine:
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return np.asarray(session.run(None, {name: feed[name] for name in names})[0])
 
-    return Engine(run, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+    return run, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _download(repository: str) -> Path:

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from mgs.checkpoint import BATCH_TOKENS, METRICS, Checkpoint
+from mgs.checkpoint import METRICS, Checkpoint
 from mgs.errors import MgsError
 from mgs.labels import ANTI_STEREOTYPE, LABELS, STEREOTYPE, UNRELATED, stereotype_columns
 from mgs.sentences import split_sentences
@@ -22,6 +22,7 @@ Probabilities = NDArray[np.float64]
 MAX_TOKENS = 128
 """Detectors learn from sentences. In a longer text, one stereotype would drown in the rest."""
 WINDOW_TOKENS = 48
+BATCH_TOKENS = 768
 CHUNK_TEXTS = 8192
 
 
@@ -44,15 +45,15 @@ def token_limit(checkpoint: Checkpoint) -> int:
     return int(min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2))
 
 
-def length_batches(pieces: Sequence[Sized], tokens: int = BATCH_TOKENS) -> list[list[int]]:
+def length_batches(pieces: Sequence[Sized]) -> list[list[int]]:
     """Indices, in batches of one exact length: no padding is computed, and none can shift a result."""
     by_length = defaultdict(list)
     for i, piece in enumerate(pieces):
         by_length[len(piece)].append(i)
     return [
-        members[at : at + tokens // length]
+        members[at : at + BATCH_TOKENS // length]
         for length, members in sorted(by_length.items(), reverse=True)
-        for at in range(0, len(members), tokens // length)
+        for at in range(0, len(members), BATCH_TOKENS // length)
     ]
 
 
@@ -67,12 +68,12 @@ class Detector:
         self._columns = [stored.index(label) for label in self.labels]
         try:
             self._tokenizer = checkpoint.tokenizer()
-            self._engine = checkpoint.engine()
+            self._run, most_threads = checkpoint.engine()
         except MgsError:
             raise
         except Exception as error:  # tokenizers, safetensors and onnxruntime share no narrower type.
             raise MgsError(f"The detector {checkpoint.name} could not be loaded: {error}") from error
-        self._threads = min(threads or self._engine.threads, self._engine.threads)
+        self._threads = min(threads or most_threads, most_threads)
         self._max_tokens = token_limit(checkpoint)
 
     @classmethod
@@ -136,10 +137,10 @@ class Detector:
         logits = np.empty((len(pieces), len(self.labels)))
 
         def run(batch: list[int]) -> None:
-            logits[batch] = self._engine.run(np.array([pieces[i] for i in batch], np.int64))[:, self._columns]
+            logits[batch] = self._run(np.array([pieces[i] for i in batch], np.int64))[:, self._columns]
 
         with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(run, length_batches(pieces, self._engine.batch_tokens)))
+            list(pool.map(run, length_batches(pieces)))
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 

@@ -69,7 +69,6 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, base,
         return forward(self, **batch)
 
     monkeypatch.setattr(loop, "SAVE_STEPS", 30)
-    monkeypatch.setattr(loop, "GPU_SAVE_STEPS", 30)
     monkeypatch.setattr(Classifier, "forward", counted)
     recipe = own_recipe(tmp_path, base)
     with pytest.raises(KeyboardInterrupt):
@@ -89,8 +88,8 @@ def test_a_teacher_is_learnt_from(trained, tmp_path, base):
 
 
 def test_a_writers_samples_are_learnt_from_and_kept_for_a_resumed_run(trained, tmp_path, base, monkeypatch):
-    settings = {"teachers": f'["{trained}"]', "writer": f'"{tiny_gpt2(tmp_path / "lm")}"', "writer_samples": 40}
-    recipe = own_recipe(tmp_path, base, epochs=4, frozen_words="false", **settings)
+    settings = {"teachers": f'["{trained}"]', "writer": f'"{tiny_gpt2(tmp_path / "lm")}"', "passages": 40}
+    recipe = own_recipe(tmp_path, base, epochs=4, **settings)
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
         patch.setattr(Classifier, "forward", lambda *_, **__: 1 / 0)
         train(recipe, tmp_path / "run")
@@ -102,10 +101,16 @@ def test_a_writers_samples_are_learnt_from_and_kept_for_a_resumed_run(trained, t
     assert str(tmp_path) not in (tmp_path / "run/README.md").read_text()
 
 
+def test_a_missing_writer_is_named_before_a_teacher_is_trained(command, tmp_path, base):
+    recipe = own_recipe(tmp_path, base, teachers='["teacher"]', writer=f'"{tmp_path / "absent"}"', passages=1)
+    code, output = command("mgs-train", "--recipe", recipe)
+    assert code == 2 and "could not be loaded" in " ".join(output.split()) and not Path("models/teacher").exists()
+
+
 def test_samples_repeat_no_row_and_come_near_no_held_out_one(tmp_path, base):
     data = training_data(load_recipe(own_recipe(tmp_path, base)))
     held_out = [f"{row.text} So" for row in (*data.test, *data.validation) if "women" not in row.text]
-    texts = [*held_out, data.train[0].text.upper(), "", "...", "A new one!", "A new one."]
+    texts = [*held_out, data.train[0].text.upper(), "A new one!", "A new one."]
     assert [row.text for row in writer.new_rows(texts, data)] == ["A new one."]
 
 
@@ -120,6 +125,17 @@ def test_a_recipe_goes_on_from_another(trained, tmp_path, base):
     looping = own_recipe(tmp_path, base)
     with pytest.raises(MgsError, match="continues itself"):
         load_recipe(own_recipe(tmp_path, base, continues=f'"{looping.name}"'))
+
+
+def test_the_token_task_lets_easy_rows_take_turns(tmp_path, base, monkeypatch):
+    from mgs.train import tokens
+
+    recipe = load_recipe(own_recipe(tmp_path, base, task='"tokens"', epochs=2, added='["prose"]', easy_share=0.5))
+    data, seen = training_data(recipe), []
+    monkeypatch.setattr(tokens, "fit", lambda _, examples, *rest: seen.extend(examples))
+    tokens.finetune_tokens(recipe, data, tmp_path / "run")
+    rows = Counter(row.source for row in data.train)
+    assert rows["prose"] and len(seen) == 2 * rows["table"] + rows["prose"]
 
 
 def test_token_level_spans(tmp_path, base):

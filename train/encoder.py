@@ -17,7 +17,6 @@ def load_base(recipe: Recipe, kind: Any, labels: Sequence[str]) -> tuple[Any, An
         recipe.base, kind, id2label=dict(enumerate(labels)), label2id={label: i for i, label in enumerate(labels)},
         ignore_mismatched_sizes=True,
     )  # fmt: skip
-    model.get_input_embeddings().requires_grad_(not recipe.frozen_words)
     _freeze(model, recipe.frozen_layers)
     return model, tokenizer
 
@@ -37,6 +36,8 @@ def load_pretrained(name: str, kind: Any, **options: Any) -> tuple[Any, Any]:
 
 
 def _freeze(model: Any, layers: int) -> None:
+    """Word embeddings stay fixed, so that a group absent from training keeps its place among the others."""
+    model.get_input_embeddings().requires_grad_(False)
     depth = model.config.num_hidden_layers
     if layers >= depth:
         raise MgsError(f"frozen_layers is {layers}, but the encoder has only {depth} layers. Lower it.")

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import torch
 from accelerate import PartialState
-from accelerate.utils import send_to_device
 from scipy.optimize import minimize_scalar
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification
@@ -39,7 +38,7 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
     fit(classifier, [examples[i] for i in order], filler, classifier.collate, recipe, out / "checkpoints")
     if PartialState().is_main_process:
         if len(data.validation) >= LEAST_CALIBRATION_ROWS:
-            _calibrate(classifier.eval(), encode(data.validation), _one_hot(data.validation, data.labels))
+            _calibrate(classifier.cpu().eval(), encode(data.validation), _one_hot(data.validation, data.labels))
         tokenizer.backend_tokenizer.no_truncation()
         model.save_pretrained(out)
         tokenizer.save_pretrained(out)
@@ -52,8 +51,8 @@ def _one_hot(rows: Sequence[Row], labels: Sequence[str]) -> Tensor:
 @torch.no_grad()
 def _calibrate(classifier: Classifier, ids: list[list[int]], targets: Tensor) -> None:
     """Temperature scaling, folded into the last layer so that every loader gets calibrated probabilities."""
-    batches = (classifier.collate([{"input_ids": row} for row in ids[at : at + 64]]) for at in range(0, len(ids), 64))
-    logits = torch.cat([classifier.logits(send_to_device(batch, classifier.model.device)) for batch in batches]).cpu()
+    batches = ([{"input_ids": row} for row in ids[at : at + 64]] for at in range(0, len(ids), 64))
+    logits = torch.cat([classifier.logits(classifier.collate(batch)) for batch in batches])
     temperature = minimize_scalar(
         lambda t: nn.functional.cross_entropy(logits / t, targets).item(), bounds=(0.25, 4), method="bounded"
     ).x

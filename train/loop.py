@@ -18,8 +18,7 @@ from mgs.train.recipe import Recipe
 from mgs.train.transfer import SAMPLES, TRANSFER
 
 Example = dict[str, Any]
-SAVE_STEPS, GPU_SAVE_STEPS = 200, 5000
-"""A few minutes of work on either."""
+SAVE_STEPS = 200
 
 
 def recipe_order(rows: Sequence[Row], recipe: Recipe) -> list[int]:
@@ -82,7 +81,7 @@ def fit(
         bf16=torch.cuda.is_bf16_supported() if gpu else torch.cpu._is_avx512_bf16_supported(),
         use_cpu=not torch.accelerator.is_available(),
         seed=recipe.seed,
-        save_steps=GPU_SAVE_STEPS if gpu else SAVE_STEPS,
+        save_steps=SAVE_STEPS,
         save_total_limit=2,
         logging_steps=100,
         remove_unused_columns=False,

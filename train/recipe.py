@@ -47,8 +47,6 @@ class Recipe(BaseModel):
     batch_size: int = Field(48, ge=1)
     """Rows a step, for each process."""
     frozen_layers: int = Field(0, ge=0)
-    frozen_words: bool = True
-    """With fixed word embeddings, a group absent from training keeps its place among the others."""
     dropout: Share = 0.0
 
     teachers: tuple[str, ...] = ()
@@ -57,8 +55,8 @@ class Recipe(BaseModel):
     transfer_rows: int = Field(0, ge=0)
     """Variants of training sentences, which only the teachers label."""
     writer: str = "openai-community/gpt2"
-    writer_samples: int = Field(0, ge=0)
-    """Texts to sample from `writer`, a causal language model, which only the teachers label."""
+    passages: int = Field(0, ge=0)
+    """Passages to sample from `writer`, a causal language model. Only the teachers label their sentences."""
     quantize: bool = False
 
 

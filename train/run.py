@@ -39,12 +39,11 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
             open_record(recipe, data, folder)
         state.wait_for_everyone()
         if not read_record(folder)["trained"]:
-            teachers = _teachers(recipe, data, folder)
-            if teachers and recipe.writer_samples:
+            if recipe.teachers and recipe.passages:
                 from mgs.train.writer import sampled_rows
 
                 data = replace(data, train=[*data.train, *sampled_rows(recipe, data, folder)])
-            taught = _taught(teachers, data) if teachers else None
+            taught = _taught(recipe, data, folder)
             start = str(_train_beside(recipe.continues, recipe, folder)) if recipe.continues else recipe.base
             say(f"Training {start} on {len(data.train):,} rows, into {folder}.")
             with metered(folder, state, data):
@@ -62,9 +61,9 @@ def _train_beside(name: str, recipe: Recipe, folder: Path) -> Path:
     return train(same_split, folder.parent / Path(name).stem)
 
 
-def _teachers(recipe: Recipe, data: TrainingData, folder: Path) -> list[Detector]:
-    """A recipe among the teachers is trained beside `folder`."""
-    teachers = []
+def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities | None:
+    """The teachers' mean prediction for each of `data.taught`. A recipe among them is trained beside `folder`."""
+    predictions = []
     for name in recipe.teachers:
         source: str | Path = name
         if name in recipe_names():
@@ -73,15 +72,9 @@ def _teachers(recipe: Recipe, data: TrainingData, folder: Path) -> list[Detector
         teacher = Detector.load(source)
         if teacher.labels != list(data.labels):
             raise MgsError(f"The teacher {name} has other labels than this recipe: {', '.join(teacher.labels)}.")
-        teachers.append(teacher)
-    return teachers
-
-
-def _taught(teachers: list[Detector], data: TrainingData) -> Probabilities:
-    """The teachers' mean prediction for each of `data.taught`."""
-    texts = [data.train[i].text for i in data.taught]
-    say(f"Labelling {len(texts):,} rows with {' and '.join(teacher.checkpoint.name for teacher in teachers)}.")
-    return np.asarray(np.mean([teacher.predict_proba(texts) for teacher in teachers], axis=0))
+        say(f"Labelling the training rows with {source}.")
+        predictions.append(teacher.predict_proba([data.train[i].text for i in data.taught]))
+    return np.mean(predictions, axis=0) if predictions else None
 
 
 def _fit(recipe: Recipe, data: TrainingData, taught: Probabilities | None, folder: Path) -> None:
