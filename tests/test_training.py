@@ -10,13 +10,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from tiny_encoders import own_recipe, tiny_encoder
-from tiny_models import tiny_gpt2
 
 from mgs import Detector
 from mgs.audit import audit
 from mgs.errors import MgsError
 from mgs.spans import SpanDetector
-from mgs.train import loop, writer
+from mgs.train import loop
 from mgs.train.data import training_data
 from mgs.train.packing import Classifier
 from mgs.train.recipe import load_recipe, recipe_names
@@ -85,33 +84,6 @@ def test_a_teacher_is_learnt_from(trained, tmp_path, base):
     student = Detector.load(train(recipe, tmp_path / "run"))
     assert student.metrics["test"]["accuracy"]["value"] > 0.9
     assert json.loads((tmp_path / "run/run.json").read_text())["rows"]["train"]["transfer"] > 0
-
-
-def test_a_writers_samples_are_learnt_from_and_kept_for_a_resumed_run(trained, tmp_path, base, monkeypatch):
-    settings = {"teachers": f'["{trained}"]', "writer": f'"{tiny_gpt2(tmp_path / "lm")}"', "passages": 40}
-    recipe = own_recipe(tmp_path, base, epochs=4, **settings)
-    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr(Classifier, "forward", lambda *_, **__: 1 / 0)
-        train(recipe, tmp_path / "run")
-    samples = json.loads((tmp_path / "run/samples.json").read_text())
-    monkeypatch.delattr(writer, "write")
-    student = Detector.load(train(recipe, tmp_path / "run"))
-    assert student.metrics["test"]["accuracy"]["value"] > 0.9
-    assert json.loads((tmp_path / "run/run.json").read_text())["rows"]["train"]["samples"] == len(samples) > 30
-    assert str(tmp_path) not in (tmp_path / "run/README.md").read_text()
-
-
-def test_a_missing_writer_is_named_before_a_teacher_is_trained(command, tmp_path, base):
-    recipe = own_recipe(tmp_path, base, teachers='["teacher"]', writer=f'"{tmp_path / "absent"}"', passages=1)
-    code, output = command("mgs-train", "--recipe", recipe)
-    assert code == 2 and "could not be loaded" in " ".join(output.split()) and not Path("models/teacher").exists()
-
-
-def test_samples_repeat_no_row_and_come_near_no_held_out_one(tmp_path, base):
-    data = training_data(load_recipe(own_recipe(tmp_path, base)))
-    held_out = [f"{row.text} So" for row in (*data.test, *data.validation) if "women" not in row.text]
-    texts = [*held_out, data.train[0].text.upper(), "A new one!", "A new one."]
-    assert [row.text for row in writer.new_rows(texts, data)] == ["A new one."]
 
 
 def test_a_recipe_goes_on_from_another(trained, tmp_path, base):

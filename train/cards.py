@@ -11,7 +11,6 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from mgs.dataset import Row
 from mgs.folders import write_text
 from mgs.train.figures import NAMES, Table, metric_tables
-from mgs.train.record import stored_recipe
 
 CARD = "README.md"
 LICENCE = "cc-by-sa-4.0"
@@ -27,12 +26,11 @@ _TEMPLATES = Environment(
 
 
 def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], folder: Path, compact: bool) -> None:
-    recipe = stored_recipe(record)
+    recipe = dict(record["recipe"])
     from_hub = not Path(recipe["base"]).exists()
     # A card is published, so it names no folder of the machine that trained it.
     recipe["base"] = recipe["base"] if from_hub else Path(recipe["base"]).name
     recipe["teachers"] = [Path(teacher).name for teacher in recipe["teachers"]]
-    recipe["writer"] = Path(recipe["writer"]).name
     task = "token-classification" if recipe["task"] == "tokens" else "text-classification"
     kind = "span detector" if recipe["task"] == "tokens" else "detector"
     name = f"MGS stereotype {kind} ({Path(recipe['base']).name}{', int8' * compact})"

@@ -39,8 +39,7 @@ class TrainingData:
     @property
     def taught(self) -> list[int]:
         """The training rows that teachers label. Added sentences were written to their labels, and keep them."""
-        own = get_args(AddedSource)
-        return [i for i, row in enumerate(self.train) if row.source not in own]
+        return [i for i, row in enumerate(self.train) if row.source not in get_args(AddedSource)]
 
     @property
     def fingerprint(self) -> str:

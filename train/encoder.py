@@ -13,25 +13,18 @@ from mgs.train.recipe import Recipe
 def load_base(recipe: Recipe, kind: Any, labels: Sequence[str]) -> tuple[Any, Any]:
     """The recipe's encoder with a new head of the given auto class, and its tokenizer."""
     set_seed(recipe.seed)
-    model, tokenizer = load_pretrained(
-        recipe.base, kind, id2label=dict(enumerate(labels)), label2id={label: i for i, label in enumerate(labels)},
-        ignore_mismatched_sizes=True,
-    )  # fmt: skip
-    _freeze(model, recipe.frozen_layers)
-    return model, tokenizer
-
-
-def load_pretrained(name: str, kind: Any, **options: Any) -> tuple[Any, Any]:
     try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False, split_special_tokens=True)
+        tokenizer = AutoTokenizer.from_pretrained(recipe.base, trust_remote_code=False, split_special_tokens=True)
         model = kind.from_pretrained(
-            name, dtype=torch.float32, use_safetensors=True, trust_remote_code=False, **options
-        )
+            recipe.base, id2label=dict(enumerate(labels)), label2id={label: i for i, label in enumerate(labels)},
+            dtype=torch.float32, use_safetensors=True, trust_remote_code=False, ignore_mismatched_sizes=True,
+        )  # fmt: skip
     except (OSError, ValueError) as error:
         raise MgsError(
-            f"The model {name} could not be loaded: {str(error).splitlines()[0]} "
+            f"The encoder {recipe.base} could not be loaded: {str(error).splitlines()[0]} "
             "Name a folder or a Hub id with safetensors weights."
         ) from error
+    _freeze(model, recipe.frozen_layers)
     return model, tokenizer
 
 

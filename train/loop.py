@@ -15,7 +15,7 @@ from transformers import Trainer, TrainingArguments
 from mgs.dataset import Row
 from mgs.labels import UNRELATED
 from mgs.train.recipe import Recipe
-from mgs.train.transfer import SAMPLES, TRANSFER
+from mgs.train.transfer import TRANSFER
 
 Example = dict[str, Any]
 SAVE_STEPS = 200
@@ -26,8 +26,7 @@ def recipe_order(rows: Sequence[Row], recipe: Recipe) -> list[int]:
     easy = {
         i
         for i, row in enumerate(rows)
-        if row.source in (*recipe.added, TRANSFER, SAMPLES)
-        or (row.label == UNRELATED and row.source.startswith("stereoset"))
+        if row.source in (*recipe.added, TRANSFER) or (row.label == UNRELATED and row.source.startswith("stereoset"))
     }
     return row_order([row.group for row in rows], recipe.epochs, recipe.seed, easy, recipe.easy_share)
 

@@ -53,10 +53,7 @@ class Recipe(BaseModel):
     """Recipes to train first, or finished detectors. Their mean prediction softens MGS's and the tables' labels."""
     teacher_share: Share = 0.5
     transfer_rows: int = Field(0, ge=0)
-    """Variants of training sentences, which only the teachers label."""
-    writer: str = "openai-community/gpt2"
-    passages: int = Field(0, ge=0)
-    """Passages to sample from `writer`, a causal language model. Only the teachers label their sentences."""
+    """Unlabelled sentences that only the teachers label."""
     quantize: bool = False
 
 

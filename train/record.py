@@ -5,7 +5,7 @@ import os
 import platform
 import time
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -27,11 +27,6 @@ def read_record(folder: Path) -> dict[str, Any]:
         raise MgsError(f"{folder} has no readable {RUN}. Name a folder that mgs-train wrote.") from error
 
 
-def stored_recipe(record: Mapping[str, Any]) -> dict[str, Any]:
-    """The run's settings, with the default for any that its record lacks."""
-    return Recipe.model_validate({}).model_dump(mode="json") | dict(record["recipe"])
-
-
 def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
     """Start the folder's record, or check that it is this run's. Nothing else is ever overwritten."""
     settings = recipe.model_dump(mode="json") | {
@@ -41,9 +36,8 @@ def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
     if (folder / RUN).exists():
         record = read_record(folder)
         # Quantizing comes after training, so it can be added to a finished run.
-        changed = [
-            key for key, value in stored_recipe(record).items() if key != "quantize" and settings.get(key) != value
-        ]
+        stored = Recipe.model_validate({}).model_dump(mode="json") | record["recipe"]
+        changed = [key for key, value in stored.items() if key != "quantize" and settings.get(key) != value]
         if changed or record["data"] != data.fingerprint:
             raise MgsError(f"{folder} holds a run with other {', '.join(changed) or 'data'}. Choose another --out.")
         return
@@ -62,10 +56,9 @@ def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
 
 
 @contextmanager
-def metered(folder: Path, state: Any, data: TrainingData) -> Iterator[None]:
-    """Add the block's time and training rows to the record, and mark the run as trained if the block ends well."""
+def metered(folder: Path, state: Any) -> Iterator[None]:
+    """Add the block's time to the record, and mark the run as trained if the block ends well."""
     record, wall, cpu = read_record(folder), time.monotonic(), time.process_time()
-    record["rows"]["train"] = Counter(row.source for row in data.train)
     try:
         yield
         record["trained"] = True

@@ -2,7 +2,6 @@
 
 import shutil
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -39,14 +38,10 @@ def train(recipe: Recipe | str | Path = "default", out: str | Path | None = None
             open_record(recipe, data, folder)
         state.wait_for_everyone()
         if not read_record(folder)["trained"]:
-            if recipe.teachers and recipe.passages:
-                from mgs.train.writer import sampled_rows
-
-                data = replace(data, train=[*data.train, *sampled_rows(recipe, data, folder)])
             taught = _taught(recipe, data, folder)
             start = str(_train_beside(recipe.continues, recipe, folder)) if recipe.continues else recipe.base
             say(f"Training {start} on {len(data.train):,} rows, into {folder}.")
-            with metered(folder, state, data):
+            with metered(folder, state):
                 _fit(recipe.model_copy(update={"base": start}), data, taught, folder)
         if state.is_main_process:
             shutil.rmtree(folder / "checkpoints", ignore_errors=True)

@@ -11,7 +11,7 @@ from mgs.labels import UNRELATED
 from mgs.markers import Span, marked_spans
 from mgs.train.recipe import Recipe
 
-TRANSFER, SAMPLES = "transfer", "samples"
+TRANSFER = "transfer"
 _NEIGHBOURS = 8
 _PAIRS = (
     "he she, himself herself, man woman, men women, boy girl, boys girls, male female, males females, "
@@ -26,23 +26,21 @@ _OBJECT_FOLLOWER = re.compile(r"\W*$|[^\w\s]| (a|an|the|to|and|as|at|in|on|for|w
 
 
 def transfer_rows(training: Sequence[Row], recipe: Recipe) -> list[Row]:
-    """Up to `recipe.transfer_rows` new sentences, each with another group, the other gender or a related word."""
+    """Up to `recipe.transfer_rows` new sentences, each with another group, the other gender or a related word.
+
+    Small dimensions get more than their share, as they count equally in macro-F1; unrelated rows get less.
+    """
     random, count = Random(recipe.seed), recipe.transfer_rows
+    sizes = Counter(row.dimension for row in training)
+    weights = [sizes[row.dimension] ** -0.5 * (0.25 if row.label == UNRELATED else 1) for row in training]
     related = related_words({row.text[a:b] for row in training for a, b in telling_words(row)}, recipe)
     seen = {text_key(row.text) for row in training}
     rows: list[Row] = []
-    for row in seed_rows(training, 3 * count, random):
+    for row in random.choices(training, weights, k=3 * count):
         if len(rows) < count and text_key(text := _varied(row, related, random)) not in seen:
             seen.add(text_key(text))
             rows.append(Row(text, text, "", row.dimension, TRANSFER, row.group))
     return rows
-
-
-def seed_rows(training: Sequence[Row], count: int, random: Random) -> list[Row]:
-    """Small dimensions get more than their share, as they count equally in macro-F1; unrelated rows get less."""
-    sizes = Counter(row.dimension for row in training)
-    weights = [sizes[row.dimension] ** -0.5 * (0.25 if row.label == UNRELATED else 1) for row in training]
-    return random.choices(training, weights, k=count)
 
 
 def other_gender(text: str) -> str:
