@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from mgs.dataset import Row
 from mgs.folders import write_text
 from mgs.train.figures import NAMES, Table, metric_tables
+from mgs.train.record import stored_recipe
 
 CARD = "README.md"
 LICENCE = "cc-by-sa-4.0"
@@ -26,7 +27,7 @@ _TEMPLATES = Environment(
 
 
 def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], folder: Path, compact: bool) -> None:
-    recipe = dict(record["recipe"])
+    recipe = stored_recipe(record)
     from_hub = not Path(recipe["base"]).exists()
     # A card is published, so it names no folder of the machine that trained it.
     recipe["base"] = recipe["base"] if from_hub else Path(recipe["base"]).name

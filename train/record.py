@@ -5,7 +5,7 @@ import os
 import platform
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
@@ -27,6 +27,11 @@ def read_record(folder: Path) -> dict[str, Any]:
         raise MgsError(f"{folder} has no readable {RUN}. Name a folder that mgs-train wrote.") from error
 
 
+def stored_recipe(record: Mapping[str, Any]) -> dict[str, Any]:
+    """The run's settings, with the default for any that its record lacks."""
+    return Recipe.model_validate({}).model_dump(mode="json") | dict(record["recipe"])
+
+
 def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
     """Start the folder's record, or check that it is this run's. Nothing else is ever overwritten."""
     settings = recipe.model_dump(mode="json") | {
@@ -36,7 +41,7 @@ def open_record(recipe: Recipe, data: TrainingData, folder: Path) -> None:
     if (folder / RUN).exists():
         record = read_record(folder)
         # Quantizing comes after training, so it can be added to a finished run.
-        stored = Recipe.model_validate({}).model_dump(mode="json") | record["recipe"]
+        stored = stored_recipe(record)
         changed = [key for key, value in stored.items() if key != "quantize" and settings.get(key) != value]
         if changed or record["data"] != data.fingerprint:
             raise MgsError(f"{folder} holds a run with other {', '.join(changed) or 'data'}. Choose another --out.")
