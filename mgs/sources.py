@@ -85,7 +85,7 @@ def fetch(source: str, file: str) -> Path:
         return path
     path.unlink(missing_ok=True)
     try:
-        pooch.retrieve(url, known_hash=None, fname=path.name, path=path.parent)
+        pooch.Pooch(path.parent, "", {path.name: None}, {path.name: url}).fetch(path.name)
     except OSError as error:
         raise MgsError(
             f"Could not download {url} ({type(error).__name__}). Save that file as {path}, "

@@ -1,9 +1,12 @@
+import io
 import json
+import logging
 import threading
 from collections import Counter, defaultdict
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 
+import pooch
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -144,6 +147,8 @@ def test_filling_and_swapping_keep_the_grammar():
 
 
 def test_downloads_are_verified_and_cached(tmp_path, monkeypatch):
+    advice = io.StringIO()
+    monkeypatch.setattr(pooch.get_logger(), "handlers", [logging.StreamHandler(advice)])
     (tmp_path / "site/repo").mkdir(parents=True)
     original = tmp_path / "site/repo/rows.json"
     original.write_text(json.dumps([1]))
@@ -161,6 +166,7 @@ def test_downloads_are_verified_and_cached(tmp_path, monkeypatch):
     cached.unlink()
     with pytest.raises(MgsError, match="checksum"):
         sources.fetch("own", "rows.json")
+    assert "hash" not in advice.getvalue().lower()
     server.shutdown()
     server.server_close()
     with pytest.raises(MgsError, match=r"Save that file as .*rows\.json"):

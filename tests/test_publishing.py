@@ -28,7 +28,18 @@ class Hub(BaseHTTPRequestHandler):
             for line in map(json.loads, body.splitlines()):
                 if line["key"] == "file":
                     (server.folder / line["value"]["path"]).write_bytes(base64.b64decode(line["value"]["content"]))
+                elif line["key"] == "deletedFile":
+                    (server.folder / line["value"]["path"]).unlink()
             reply = {"commitUrl": f"{server.url}/team/detector/commit/{'a' * 40}", "commitOid": "a" * 40}
+        self.answer(status, reply)
+
+    def do_GET(self):
+        if "/tree/" not in self.path:
+            return self.answer(404, {})
+        files = self.server.folder.iterdir()
+        self.answer(200, [{"type": "file", "path": path.name, "size": 1, "oid": "b" * 40} for path in files])
+
+    def answer(self, status, reply):
         content = json.dumps(reply).encode()
         self.send_response(status)
         self.send_header("Content-Type", "application/json")
@@ -73,6 +84,15 @@ def test_what_is_uploaded_loads_and_predicts_the_same(command, hub, run):
     np.testing.assert_allclose(stock_probabilities(hub.folder, TEXTS), expected, atol=1e-5)
     (hub.folder / "model.safetensors").unlink()
     np.testing.assert_allclose(Detector.load(hub.folder).predict_proba(TEXTS), expected, atol=1e-5)
+
+
+def test_a_compact_model_replaces_a_full_one(command, hub, run):
+    (hub.folder / "notes.txt").write_text("The owner's own file.")
+    assert command("mgs-train", "publish", run, "--repo", "team/detector")[0] == 0
+    (run / "model.onnx").write_bytes((hub.folder / "model.onnx").read_bytes())
+    (run / "model.safetensors").unlink()
+    assert command("mgs-train", "publish", run, "--repo", "team/detector")[0] == 0
+    assert not (hub.folder / "model.safetensors").exists() and (hub.folder / "notes.txt").exists()
 
 
 def test_a_public_prompt_library(command, hub, tmp_path):

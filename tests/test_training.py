@@ -73,6 +73,8 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, base,
     with pytest.raises(KeyboardInterrupt):
         train(recipe, tmp_path / "run")
     (tmp_path / "run/checkpoints/checkpoint-60/trainer_state.json").write_text('{"epoch": ')
+    state = tmp_path / "run/checkpoints/checkpoint-30/trainer_state.json"
+    state.write_bytes(state.read_bytes().replace(b"\n", b"\r\n"))  # As Windows writes it.
     train(recipe, tmp_path / "run")
     rows = sum(json.loads((trained / "run.json").read_text())["rows"]["train"].values())
     assert len(steps) == 70 + -(-rows * 6 // 8) - 30

@@ -77,7 +77,7 @@ def fit(
         warmup_steps=0.06,
         weight_decay=0.01,
         optim="adamw_torch_fused",
-        bf16=torch.cuda.is_bf16_supported() if gpu else torch.cpu._is_avx512_bf16_supported(),
+        bf16=torch.cuda.is_bf16_supported(including_emulation=False) if gpu else torch.cpu._is_avx512_bf16_supported(),
         use_cpu=not torch.accelerator.is_available(),
         seed=recipe.seed,
         save_steps=SAVE_STEPS,
@@ -100,7 +100,7 @@ def _last_checkpoint(folder: Path) -> str | None:
     """The Trainer writes its state file last, so a checkpoint without a whole one was cut off."""
     for path in sorted(folder.glob("checkpoint-*"), key=lambda p: -int(p.name.partition("-")[2])):
         state = path / "trainer_state.json"
-        if state.is_file() and state.read_bytes().endswith(b"}\n"):
+        if state.is_file() and state.read_text(encoding="utf-8").endswith("\n}\n"):
             return str(path)
         shutil.rmtree(path)
     return None

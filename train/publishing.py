@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from mgs.checkpoint import GRAPH, METRICS, Checkpoint
@@ -61,7 +61,7 @@ def _gather(source: Path, scratch: Path) -> tuple[str, list[Path]]:
 
 def _upload(kind: str, files: list[Path], repo: str, public: bool) -> str:
     from httpx2 import HTTPError
-    from huggingface_hub import CommitOperationAdd, HfApi, get_token
+    from huggingface_hub import CommitOperationAdd, CommitOperationDelete, HfApi, get_token
     from huggingface_hub.errors import HfHubHTTPError
 
     token = get_token()
@@ -70,7 +70,13 @@ def _upload(kind: str, files: list[Path], repo: str, public: bool) -> str:
     api = HfApi()
     try:
         url = api.create_repo(repo, repo_type=kind, private=not public, exist_ok=True)
-        operations = [CommitOperationAdd(path.name, path) for path in files]
+        # A file of the model that was there before, such as its weights, could be loaded in place of ours.
+        present = api.list_repo_files(repo) if kind == "model" else []
+        stale = {name for name in present if any(PurePosixPath(name).full_match(own) for own in _MODEL_FILES)}
+        operations: list[CommitOperationAdd | CommitOperationDelete] = [
+            *(CommitOperationAdd(path.name, path) for path in files),
+            *(CommitOperationDelete(name) for name in sorted(stale - {path.name for path in files})),
+        ]
         api.create_commit(repo, operations, commit_message="Upload with mgs-train", repo_type=kind)
     except HfHubHTTPError as error:
         status, said = error.response.status_code, str(error.server_message or "").replace(token, "***")
