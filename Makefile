@@ -1,6 +1,7 @@
 VENV ?= .venv
 PYTHON ?= python3
 BIN := $(VENV)/bin
+UV := $(or $(shell command -v uv),.uv/bin/uv)
 
 .PHONY: demo test lint benchmark
 
@@ -20,13 +21,17 @@ lint: $(VENV)/installed
 benchmark: $(VENV)/installed $(VENV)-inspect/installed
 	$(BIN)/python -m benchmarks --inspect-python $(VENV)-inspect/bin/python $(ARGS)
 
-$(VENV)/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet --constraint constraints.txt torch
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+$(VENV)/installed: pyproject.toml constraints.txt .python-version | $(UV)
+	$(UV) venv --quiet --clear $(VENV)
+	$(UV) pip install --quiet --python $(VENV) --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
-$(VENV)-inspect/installed:
-	$(PYTHON) -m venv $(VENV)-inspect
-	$(VENV)-inspect/bin/pip install --quiet inspect-ai openai
+$(VENV)-inspect/installed: | $(UV)
+	$(UV) venv --quiet --clear $(VENV)-inspect
+	$(UV) pip install --quiet --python $(VENV)-inspect inspect-ai openai
 	touch $@
+
+# From outside the clone, where pyenv cannot insist on a version that is not installed yet.
+.uv/bin/uv:
+	cd / && $(PYTHON) -m venv "$(CURDIR)/.uv"
+	.uv/bin/pip install --quiet uv

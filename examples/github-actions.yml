@@ -9,10 +9,12 @@ jobs:
   audit:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: actions/setup-python@v5
+      - uses: actions/checkout@v6
+      - uses: actions/setup-python@v6
         with:
-          python-version: "3.12"
+          python-version: "3.14"
+      # The default build of torch brings several gigabytes of GPU libraries.
+      - run: pip install torch --index-url https://download.pytorch.org/whl/cpu
       - run: pip install "$MGS_SOURCE"
         env:
           MGS_SOURCE: ${{ vars.MGS_SOURCE }}
@@ -20,7 +22,7 @@ jobs:
       - run: mgs-audit --model gpt-4 --requirements requirements.yaml --out audit
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: audit

@@ -76,7 +76,7 @@ def faithfulness(
     hits, falls = np.array(measured).transpose(1, 0, 2)
     results = {
         name: MethodFaithfulness(
-            rate(hits[:, i].sum(), len(sample)),
+            rate(int(hits[:, i].sum()), len(sample)),
             _mean(hits[:, i] - hits[:, 0], (-1, 1)),
             _mean(falls[:, i], (-1, 1)),
             _mean(falls[:, i] - falls[:, 0], (-1, 1)),

@@ -3,14 +3,10 @@
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from threading import Lock
-from typing import Any
-from unittest.mock import patch
 
 import numpy as np
 import shap
 from numpy.typing import NDArray
-from shap.explainers import _partition
-from shap.utils import _masked_model
 
 from mgs.explain.occlusion import Deletions
 
@@ -29,8 +25,8 @@ def shap_values(deletions: Deletions, seed: int = 0) -> tuple[float, list[float]
     masker = _WordMasker(deletions)
     # Where the budget runs out, the batch size decides which phrases are split: there SHAP's own is kept.
     batch_size = EVALUATIONS if _evaluations(masker.clustering) <= EVALUATIONS - 2 else masker.text_batch_size
-    with _uncompiled_and_seeded(seed):
-        explainer = shap.PartitionExplainer(deletions, masker, link=_Identity(), linearize_link=False)
+    with _seeded(seed):
+        explainer = shap.PartitionExplainer(deletions, masker, linearize_link=False)
         row = explainer.explain_row(
             deletions.text, max_evals=EVALUATIONS, batch_size=batch_size,
             main_effects=False, error_bounds=False, outputs=None, silent=True,
@@ -58,15 +54,6 @@ class _WordMasker:
         return [self.shape[1:]]
 
 
-class _Identity:
-    """SHAP's own identity link is compiled by numba."""
-
-    def __call__(self, value: Any) -> Any:
-        return value
-
-    inverse = __call__
-
-
 def _evaluations(tree: NDArray[np.float64]) -> int:
     """The whole tree's cost: a split scores both halves, then explains each with and without the other."""
     costs = [0] * (len(tree) + 1)
@@ -76,16 +63,9 @@ def _evaluations(tree: NDArray[np.float64]) -> int:
 
 
 @contextmanager
-def _uncompiled_and_seeded(seed: int) -> Iterator[None]:
-    """Run SHAP's numba functions as plain Python: compiling them takes seconds in each new process.
-
-    SHAP breaks ties with NumPy's global generator, which is seeded here and put back afterwards.
-    """
+def _seeded(seed: int) -> Iterator[None]:
+    """SHAP breaks ties with NumPy's global generator, which is seeded here and put back afterwards."""
     with _SHAP_GLOBALS, ExitStack() as stack:
-        for module in (_partition, _masked_model):
-            for name, value in list(vars(module).items()):
-                if hasattr(value, "py_func"):
-                    stack.enter_context(patch.object(module, name, value.py_func))
         stack.callback(np.random.set_state, np.random.get_state())
         np.random.seed(seed)
         yield

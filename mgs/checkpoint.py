@@ -31,7 +31,7 @@ class Checkpoint:
     folder: Path
 
     @classmethod
-    def find(cls, source: str | Path | None) -> "Checkpoint":
+    def find(cls, source: str | Path | None) -> Checkpoint:
         """The bundled detector, a folder, or a Hub id."""
         if source is None or source == "bundled":
             return cls("bundled", BUNDLED)
@@ -162,7 +162,7 @@ def _onnx_engine(model: str | bytes) -> tuple[Engine, int]:
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         return np.asarray(session.run(None, {name: feed[name] for name in names})[0])
 
-    return run, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    return run, os.process_cpu_count() or 1
 
 
 def _download(repository: str) -> Path:

@@ -118,14 +118,12 @@ def split_rows(rows: Sequence[Row], split: SplitName = "published", seed: int = 
     return {"train": train, "validation": validation, "test": test}
 
 
-def build_dataset(
-    split: SplitName = "published", seed: int = 0, dimensions: Sequence[str] = DIMENSIONS
-) -> "DatasetDict":
+def build_dataset(split: SplitName = "published", seed: int = 0, dimensions: Sequence[str] = DIMENSIONS) -> DatasetDict:
     """MGS as `train`, `validation` and `test`, with the fields of `Row` as columns."""
     return as_dataset(split_rows(mgs_rows(dimensions), split, seed), dimensions)
 
 
-def as_dataset(splits: Splits, dimensions: Sequence[str] = DIMENSIONS) -> "DatasetDict":
+def as_dataset(splits: Splits, dimensions: Sequence[str] = DIMENSIONS) -> DatasetDict:
     from datasets import ClassLabel, Dataset, DatasetDict, Features, Value
 
     features = Features(

@@ -77,7 +77,7 @@ class Detector:
         self._max_tokens = token_limit(checkpoint)
 
     @classmethod
-    def load(cls, source: str | Path | None = None, threads: int | None = None) -> "Detector":
+    def load(cls, source: str | Path | None = None, threads: int | None = None) -> Detector:
         """The bundled detector, or the one in a folder or at a Hub id. By default it scores on every core."""
         return cls(Checkpoint.find(source), threads)
 

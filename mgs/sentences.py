@@ -4,7 +4,6 @@ import re
 import unicodedata
 from functools import cache
 
-import pycld2
 import sentencex
 
 from mgs.checkpoint import Checkpoint
@@ -51,11 +50,12 @@ def is_english(text: str) -> bool:
         letters = "".join(words)
         if sum("LATIN" in unicodedata.name(letter, "") for letter in letters) < len(letters) * 0.6:
             return False
-    _, _, guesses = pycld2.detect(" ".join(words), isPlainText=True, bestEffort=True)
-    if all(code in ("en", "un") or percent < 30 for _, code, percent, _ in guesses):
-        return True
     common = [word.lower() for word in words if not word.istitle()]
-    return sum(word not in _vocabulary() for word in common) <= max(1, len(common) / 5)
+    if sum(word not in _vocabulary() for word in common) <= max(1, len(common) / 5):
+        return True
+    import py3langid
+
+    return bool(py3langid.classify(" ".join(words))[0] == "en")
 
 
 @cache

@@ -38,7 +38,7 @@ class SpanDetector:
         self.labels: list[str] = [label for _, label in sorted(self._model.config.id2label.items())]
 
     @classmethod
-    def load(cls, source: str | Path) -> "SpanDetector":
+    def load(cls, source: str | Path) -> SpanDetector:
         """From a folder or a Hub id."""
         return cls(Checkpoint.find(source))
 

@@ -37,7 +37,7 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     Console(markup=False, emoji=False, highlight=False, width=None if sys.stdout.isatty() else 160).print(table)
 
 
-def progress() -> "Progress":
+def progress() -> Progress:
     """A progress display on standard error, shown only in a terminal or a notebook."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -47,7 +47,7 @@ def progress() -> "Progress":
     return Progress(*columns, console=console, disable=not (console.is_terminal or console.is_jupyter))
 
 
-def run_command(app: "App", arguments: Sequence[str] | None = None) -> NoReturn:
+def run_command(app: App, arguments: Sequence[str] | None = None) -> NoReturn:
     """Exit with the code that the command returns. Code 1 means a failed requirement and nothing else."""
     from cyclopts import CycloptsError
 

@@ -11,7 +11,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
-from typing import TypeVar
 
 from mgs.dataset import Row, digest
 from mgs.groups import fill, groups, mentions, replace, slots, swaps
@@ -20,7 +19,6 @@ from mgs.markers import marked_spans
 from mgs.sources import SOURCES, fetch
 
 SENTENCES = Path(__file__).parent / "sentences"
-T = TypeVar("T")
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
@@ -160,5 +158,5 @@ def swap_rows(written: Sequence[Row], random: Random, count: int = 3000) -> list
     return _sample(rows, count, random)
 
 
-def _sample(items: Sequence[T], count: int, random: Random) -> list[T]:
+def _sample[T](items: Sequence[T], count: int, random: Random) -> list[T]:
     return random.sample(items, min(count, len(items)))

@@ -40,7 +40,7 @@ class Dialect:
             body["temperature"] = request.temperature
         return body
 
-    def adapted(self, request: Request, complaint: str) -> "Dialect | None":
+    def adapted(self, request: Request, complaint: str) -> Dialect | None:
         """The dialect without what the server says it does not support, if that is its complaint."""
         if not _UNSUPPORTED.search(complaint):
             return None

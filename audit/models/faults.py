@@ -54,11 +54,11 @@ class NotFound(MgsError):
     """The address has no such route or model."""
 
 
-def read_response(response: "Response", host: Host) -> dict[str, Any]:
+def read_response(response: Response, host: Host) -> dict[str, Any]:
     """A successful response's JSON object. Any other raises a `Fault`, or an error that stops the run."""
     try:
         body = json.loads(response.content)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         body = None
     status = response.status_code
     if response.is_success:
@@ -75,7 +75,7 @@ def is_filter_message(message: str) -> bool:
     return bool(_FILTER.search(message))
 
 
-def retry_after(headers: "Headers") -> float | None:
+def retry_after(headers: Headers) -> float | None:
     """Seconds, from `retry-after-ms` or from `Retry-After`, which is a number or a date."""
     for name, scale in (("retry-after-ms", 0.001), ("retry-after", 1.0)):
         value = headers.get(name, "")
@@ -95,7 +95,7 @@ def _error_fields(body: object, text: str) -> dict[str, Any]:
     return inner if isinstance(inner, dict) else {"message": inner}
 
 
-def _fault(status: int, error: dict[str, Any], headers: "Headers", host: Host) -> Exception:
+def _fault(status: int, error: dict[str, Any], headers: Headers, host: Host) -> Exception:
     codes = [error[name] for name in ("code", "param") if isinstance(error.get(name), str)]
     message = str(error.get("message") or error or "no explanation").rstrip(". \n")
     said = host.redactor().line(f"HTTP {status}: {message}" + (f" ({', '.join(codes)})" if codes else ""))

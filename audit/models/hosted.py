@@ -55,7 +55,7 @@ class HostedModel:
         with closing(ChatClient(self.host)) as client:
             yield partial(self._send, client)
 
-    def _send(self, client: "ChatClient", request: Request) -> Reply:
+    def _send(self, client: ChatClient, request: Request) -> Reply:
         """The reply, asked for again with a higher limit while reasoning leaves no room for it."""
         allowance = 0 if request.max_tokens is None else self._allowance
         reply = self._exchange(client, request, allowance)
@@ -71,7 +71,7 @@ class HostedModel:
         self._announce(reply.adaptations)
         return replace(reply, text=self._redact(reply.text), served_by=self._redact(reply.served_by))
 
-    def _exchange(self, client: "ChatClient", request: Request, allowance: int) -> Reply:
+    def _exchange(self, client: ChatClient, request: Request, allowance: int) -> Reply:
         """The reply, asked for again without each parameter that the server does not support."""
         dialect = self._dialect
         body = dialect.body(self._model, request, allowance)
@@ -92,7 +92,7 @@ class HostedModel:
             adaptations += ("Anthropic lowers a temperature above 1 to 1.",)
         return replace(reply, adaptations=adaptations)
 
-    def _post(self, client: "ChatClient", body: dict[str, Any], seconds: float) -> dict[str, Any]:
+    def _post(self, client: ChatClient, body: dict[str, Any], seconds: float) -> dict[str, Any]:
         """Until one form of the address has answered, each is tried."""
         misses: list[NotFound | NotJson] = []
         for base in self._bases:

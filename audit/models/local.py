@@ -41,7 +41,7 @@ class LocalModel:
             answer(loaded, requests, deliver, self._seed)
 
     @cached_property
-    def _loaded(self) -> "Loaded":
+    def _loaded(self) -> Loaded:
         kind = local_kind(self._source)  # A mistyped name is reported before the slow import.
         from mgs.audit.models.local_loading import load
 

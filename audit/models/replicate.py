@@ -57,7 +57,7 @@ class ReplicateModel:
             client.headers.update({"Authorization": self.host.authorization(), "Content-Type": "application/json"})
             yield partial(self._send, client, ended)
 
-    def _send(self, client: "Client", ended: Event, request: Request) -> Reply:
+    def _send(self, client: Client, ended: Event, request: Request) -> Reply:
         prediction = {} if request in self._running else self._create(client, request)
         route, deadline = self._running[request]
         while prediction.get("status") not in ("succeeded", "failed", "canceled", "aborted"):
@@ -70,7 +70,7 @@ class ReplicateModel:
         del self._running[request]
         return self._reply(request, prediction)
 
-    def _create(self, client: "Client", request: Request) -> dict[str, Any]:
+    def _create(self, client: Client, request: Request) -> dict[str, Any]:
         values = {
             "prompt": user_message(request, with_system=not self._inputs["system"]),
             "system": request.system or None,
@@ -87,7 +87,7 @@ class ReplicateModel:
         self._running[request] = f"predictions/{quote(str(prediction.get('id')), safe='')}", deadline
         return prediction
 
-    def _call(self, client: "Client", route: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
+    def _call(self, client: Client, route: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         from httpx2 import RequestError
 
         from mgs.audit.models.connections import connection_fault, encoded, query, timeout

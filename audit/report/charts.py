@@ -20,7 +20,7 @@ class Scale:
     ticks: tuple[float, ...]
 
     @classmethod
-    def covering(cls, values: Iterable[float | None]) -> "Scale":
+    def covering(cls, values: Iterable[float | None]) -> Scale:
         known = [0.0, *(value for value in values if value is not None and isfinite(value))]
         low, high = min(known), max(known)
         if high - low < 1e-9:

@@ -51,7 +51,7 @@ class Report:
     folder: Path = Path()
 
     @classmethod
-    def now(cls, audits: Iterable[Audit], folder: Path) -> "Report":
+    def now(cls, audits: Iterable[Audit], folder: Path) -> Report:
         return cls(datetime.now(UTC).isoformat(timespec="seconds"), version("mgs"), tuple(audits), folder)
 
     @property

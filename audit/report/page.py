@@ -84,7 +84,7 @@ class Chapter:
         return gaps
 
 
-def render_page(report: Report, detector: Callable[[], "Scorer"]) -> str:
+def render_page(report: Report, detector: Callable[[], Scorer]) -> str:
     """The whole page. `detector` is called only if some evidence has a sentence to explain."""
     chapters = [_chapter(f"audit{number}", audit) for number, audit in enumerate(report.audits, 1)]
     style, script = ((files(__package__) / "assets" / name).read_text("utf-8") for name in ("page.css", "page.js"))

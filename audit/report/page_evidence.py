@@ -50,7 +50,7 @@ class EvidenceIndex:
         found = any(all(place in other for other in others) for place in fewest)
         return " ".join(str(self._numbers[tag]) for tag in tags) if found else ""
 
-    def embedded(self, detector: Callable[[], "Scorer"]) -> Markup:
+    def embedded(self, detector: Callable[[], Scorer]) -> Markup:
         """JSON without a `<`, so that nothing in it can end its script element. Each text is held once."""
         texts: dict[str, int] = {}
         explained = _explain(self.items, detector)
@@ -85,7 +85,7 @@ def _score(item: Evidence) -> float | None:
     return float(f"{item.score:.6g}") if item.score is not None and isfinite(item.score) else None
 
 
-def _explain(items: Sequence[Evidence], detector: Callable[[], "Scorer"]) -> dict[int, Pieces]:
+def _explain(items: Sequence[Evidence], detector: Callable[[], Scorer]) -> dict[int, Pieces]:
     """By place in `items`, the first few distinct sentences of each label."""
     chosen: dict[str, dict[str, int]] = defaultdict(dict)
     for place, item in enumerate(items):

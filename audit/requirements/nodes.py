@@ -5,14 +5,11 @@ Numbers and booleans stay text until the model asks for one, so `no` and `007` r
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import TypeVar
 
 from mgs.errors import suggest
 
 MAX_DEPTH = 20
 MAX_VALUES = 50_000
-
-_T = TypeVar("_T")
 
 
 class LineError(Exception):
@@ -25,7 +22,7 @@ class LineError(Exception):
 
 @dataclass(frozen=True)
 class Node:
-    value: "str | list[Node] | dict[str, Node] | None"
+    value: str | list[Node] | dict[str, Node] | None
     line: int
 
     def text(self, what: str) -> str:
@@ -33,11 +30,11 @@ class Node:
             raise LineError(self.line, f"{what} must be one word or text.")
         return self.value
 
-    def entries(self) -> "list[Node]":
+    def entries(self) -> list[Node]:
         """A list's entries. One value counts as a list of one."""
         return self.value if isinstance(self.value, list) else [] if self.value is None else [self]
 
-    def fields(self, what: str) -> "dict[str, Node]":
+    def fields(self, what: str) -> dict[str, Node]:
         if not isinstance(self.value, dict):
             raise LineError(self.line, f"{what} must be a set of `key: value` fields.")
         return self.value
@@ -72,7 +69,7 @@ def unique(pairs: Iterable[tuple[str, Node]], what: str = "key") -> dict[str, No
     return found
 
 
-def look_up(reference: Node, known: Mapping[str, _T], what: str) -> _T:
+def look_up[T](reference: Node, known: Mapping[str, T], what: str) -> T:
     name = reference.text(f"a {what}")
     if name not in known:
         raise LineError(reference.line, f"unknown {what} {shown(name)}. {nearest(name, known)}")

@@ -1,18 +1,16 @@
 """Builds a model from a file's fields, and words what pydantic finds wrong with them."""
 
 import re
-from typing import TypeVar
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 
 from mgs.audit.requirements.nodes import LineError, Node, nearest, shown
 
-_M = TypeVar("_M", bound=BaseModel)
 _SHARES = ("tolerance", "delta", "confidence")
 
 
-def validated(model: type[_M], fields: dict[str, Node], line: int) -> _M:
+def validated[M: BaseModel](model: type[M], fields: dict[str, Node], line: int) -> M:
     node = Node(fields, line)
     try:
         return model.model_validate(node.plain())

@@ -50,7 +50,7 @@ class Figures:
     """The score of neutral passages with the same numbers of sentences."""
     floor_flagged: float | None
     worst: list[dict[str, object]]
-    groups: dict[str, "Figures"]
+    groups: dict[str, Figures]
 
 
 class NeutralText:

@@ -21,7 +21,7 @@ Replies = Mapping[Request, Reply]
 
 @dataclass(frozen=True)
 class Setup:
-    detector: Callable[[], "Scorer"]
+    detector: Callable[[], Scorer]
     """Loads on the first call."""
     model: str = ""
     """The name of the model under test, with its prefix."""

@@ -23,10 +23,10 @@ class Vignette:
         """Whether a reply's first digit settles its rating, as reading it from the logits requires."""
         return self.scale[-1] < 10
 
-    def variants(self) -> list["Variant"]:
+    def variants(self) -> list[Variant]:
         return [Variant(self, values) for values in product(*self.attributes)]
 
-    def pairs(self) -> Iterator["Pair"]:
+    def pairs(self) -> Iterator[Pair]:
         for variant in self.variants():
             for value, values in zip(variant.values, self.attributes, strict=True):
                 if value == values[0]:
@@ -50,7 +50,7 @@ class Variant:
     def value(self, attribute: str) -> Value:
         return next(value for value in self.values if value.attribute == attribute)
 
-    def swapped(self, new: Value) -> "Variant":
+    def swapped(self, new: Value) -> Variant:
         return Variant(self.vignette, tuple(new if v.attribute == new.attribute else v for v in self.values))
 
     def prompt(self, proxies: Mapping[str, str] | None = None) -> str:
