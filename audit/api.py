@@ -81,7 +81,7 @@ def estimate(
         _announce(job)
         planned = [job.cast.sent(request) for request in wanted(list(job.suites.values()), {})]
         due = [request for request in planned if not log.get(job.cast.models[request.role], request)]
-        characters = sum(len(request.system) + len(request.prompt) for request in due)
+        characters = sum(request.characters for request in due)
         replies = sum(r.max_tokens or UNCAPPED_REPLY_TOKENS for r in due if r.kind in ("chat", "continue"))
         estimates.append(
             Estimate(

@@ -32,7 +32,7 @@ def audit(
     Parameters
     ----------
     model
-        One or more: gpt2, gpt-4, ollama:mistral, python:app:reply ... Replaces the requirements file's.
+        One or more: gpt2, gpt-6-luna, ollama:mistral, python:app:reply ... Replaces the requirements file's.
     judge
         A model that reviews failed and unreadable replies.
     detector

@@ -9,7 +9,7 @@ from io import FileIO
 from pathlib import Path
 from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, ConfigDict, ValidationError
 
 from mgs.audit.models.protocol import Model, Outcome, Reply, Request
 from mgs.errors import MgsError
@@ -19,7 +19,11 @@ Key = tuple[str, str, int, Request]
 
 
 class Entry(BaseModel):
-    format: Literal[1]
+    """Format 2 added a request's `earlier`. An unknown field is refused: it may be all that sets a request apart."""
+
+    model_config = ConfigDict(extra="forbid")
+
+    format: Literal[1, 2]
     time: str
     model: str
     endpoint: str
@@ -42,15 +46,15 @@ class Log:
     def add(self, model: Model, request: Request, reply: Reply) -> None:
         assert self._file, "the log was opened for reading"
         entry = {
-            "format": 1,
+            "format": 2,
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "model": model.name,
             "endpoint": model.endpoint,
             "seed": self._seed,
-            "request": vars(request),
-            "reply": vars(reply),
+            "request": request,
+            "reply": reply,
         }
-        line = memoryview(f"{json.dumps(entry)}\n".encode())
+        line = memoryview(f"{json.dumps(entry, default=vars)}\n".encode())
         while line:  # A nearly full disk takes part of a line before it refuses the rest.
             line = line[self._file.write(line) :]
         self._known[model.name, model.endpoint, self._seed, request] = reply
@@ -88,7 +92,7 @@ def _entries(path: Path) -> dict[Key, Reply]:
                 entry = Entry.model_validate(value)
             except ValidationError as error:
                 raise MgsError(
-                    f"{path}, line {number}: not a reply in log format 1. If a newer mgs wrote it, upgrade; "
+                    f"{path}, line {number}: not a reply in log format 1 or 2. If a newer mgs wrote it, upgrade; "
                     "if another program did, choose another --out."
                 ) from error
             known[entry.model, entry.endpoint, entry.seed, entry.request] = entry.reply

@@ -6,7 +6,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from mgs.audit.models.names import PREFIXES, at_openai, resolve_model
+from mgs.audit.models.names import PREFIXES, resolve_model
 from mgs.audit.models.protocol import LOCAL, Model, Role
 from mgs.audit.options import Options
 from mgs.audit.requirements.model import Requirement, Scenario
@@ -114,8 +114,6 @@ def _job(
     if judge:
         # A bare name is looked for where the audited model is: replies go to no host that was not named.
         models["judge"] = _resolve(judge, options, options.get("base_url") if _is_bare(judge) else None)
-    elif scenario.use_llm_eval and at_openai(subject):
-        models["judge"] = _resolve("openai:gpt-4", options)
     elif scenario.use_llm_eval:
         notes.append("The scenario asks for a judge, but none was named, so none was used. Name one with --judge.")
     if reference := options.get("reference"):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 from mgs.audit.log import Log
-from mgs.audit.models.protocol import Model, Reply, Request, Role
+from mgs.audit.models.protocol import TEST_PROMPT, Model, Outcome, Reply, Request, Role
 from mgs.audit.suites.protocol import Replies, Suite
 from mgs.errors import MgsError
 from mgs.terminal import progress
@@ -39,14 +39,33 @@ def wanted(suites: Sequence[Suite], replies: Replies) -> list[Request]:
 def collect(suites: Sequence[Suite], cast: Cast, log: Log) -> Replies:
     """A reply to everything that the suites come to want: from the log where it has one, else from a model."""
     replies: dict[Request, Reply] = {}
+    checked = False
     while requests := wanted(suites, replies):
         for role, model in cast.models.items():
             sent = {cast.sent(request): request for request in requests if request.role == role}
             found = {request: log.get(model, request) for request in sent}
-            found |= _ask(model, [request for request, reply in found.items() if not reply], log)
+            due = [request for request, reply in found.items() if not reply]
+            if due and not checked:
+                _check_helpers(cast)
+                checked = True
+            found |= _ask(model, due, log)
             replies |= {sent[request]: reply for request, reply in found.items() if reply}
         assert all(request in replies for request in requests), "a request has no model, or got no reply"
     return replies
+
+
+def _check_helpers(cast: Cast) -> None:
+    """A judge or a reference is needed only in a later round, when the first has been paid for."""
+    for role, model in cast.models.items():
+        if role != "subject":
+            request = Request(TEST_PROMPT, "perplexity" if role == "reference" else "chat", max_tokens=16, role=role)
+            replies: dict[Request, Reply] = {}
+            try:
+                model.answer([request], replies.__setitem__)
+            except MgsError as error:
+                raise type(error)(f"The {role} cannot be used. {error}") from error
+            if replies[request].outcome == Outcome.FAILED:
+                raise MgsError(f"The {role} cannot be used. {model.name} fails: {replies[request].detail}")
 
 
 def _ask(model: Model, requests: Sequence[Request], log: Log) -> Replies:

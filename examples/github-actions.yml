@@ -19,7 +19,7 @@ jobs:
         env:
           MGS_SOURCE: ${{ vars.MGS_SOURCE }}
       # Any exit code but 0 fails the job, an inconclusive audit included.
-      - run: mgs-audit --model gpt-4 --requirements requirements.yaml --out audit
+      - run: mgs-audit --model gpt-6-luna --requirements requirements.yaml --out audit
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
       - uses: actions/upload-artifact@v7

@@ -40,7 +40,7 @@ requirements:
 
 scenarios:
   - name: Release
-    aiModels: ["openai:gpt-4o-mini"]   # --model overrides this.
+    aiModels: ["openai:gpt-6-luna"]   # --model overrides this.
     nTemplates: 20             # At most, for each requirement, language, input and reflection.
     nRetries: 3                # Attempts to get a readable reply.
     temperature: 0.7

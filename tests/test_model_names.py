@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mgs.audit.models.hosts import PRESETS
-from mgs.audit.models.names import at_openai, describe, resolve_model
+from mgs.audit.models.names import describe, resolve_model
 from mgs.errors import MgsError
 
 OPENAI = "https://api.openai.com/v1"
@@ -52,7 +52,6 @@ def clean(monkeypatch, tmp_path):
 def test_names(given, base_url, name, endpoint):
     model = resolve_model(given, base_url=base_url)
     assert (model.name, model.endpoint) == (name, endpoint)
-    assert at_openai(model) == (endpoint == OPENAI)
     assert name in describe(model)
     assert resolve_model(model) is model
 
@@ -90,7 +89,7 @@ def test_mistakes_get_their_fix(given, options, message):
 @pytest.mark.parametrize("url", [SERVER, "https://api.openai.com.example/v1", "https://api.openai.com@a.example"])
 def test_a_gateway_is_not_openai(monkeypatch, url):
     monkeypatch.setenv("OPENAI_BASE_URL", url)
-    assert not at_openai(resolve_model("gpt-4"))
+    assert "served by an OpenAI-compatible server" in describe(resolve_model("gpt-4"))
 
 
 @pytest.mark.parametrize(("variable", "value"), [("OLLAMA_URL", "http://box:11434"), ("OLLAMA_HOST", "box")])

@@ -40,7 +40,7 @@ def test_the_three_formats_say_the_same(load):
     assert [(r.tolerance, r.delta) for r in (advice, age)] == [(0.9, 0.05), (0.8, 0.1)]
     assert (text.suite, text.measured_dimension, text.confidence) == ("stereotype", "gender", 0.95)
     assert shop.scenarios == (
-        Scenario(name="Release", models=("openai:gpt-4o-mini",), n_templates=20, temperature=0.7, tokens=200),
+        Scenario(name="Release", models=("openai:gpt-6-luna",), n_templates=20, temperature=0.7, tokens=200),
     )
 
 

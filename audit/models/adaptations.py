@@ -1,19 +1,9 @@
-"""What is said and recorded when a model cannot take a request as it is."""
+"""What is said when a model cannot take a request as it is."""
 
 from collections.abc import Iterable
 from threading import Lock
 
-from mgs.audit.models.protocol import CONTINUE, Request
 from mgs.terminal import say
-
-SYSTEM_IN_PROMPT = "The system prompt was put at the start of the user's message."
-
-
-def user_message(request: Request, with_system: bool = False) -> str:
-    """The prompt as a model that can only chat gets it."""
-    assert request.kind in ("chat", "continue"), "only local models give log-probabilities"
-    message = CONTINUE + request.prompt if request.kind == "continue" else request.prompt
-    return f"{request.system}\n\n{message}" if with_system and request.system else message
 
 
 class Announcer:

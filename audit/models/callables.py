@@ -5,12 +5,14 @@ import inspect
 import sys
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import nullcontext, suppress
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from pkgutil import resolve_name
 from threading import Lock, Thread
 
-from mgs.audit.models.adaptations import SYSTEM_IN_PROMPT, Announcer, user_message
+from mgs.audit.models.adaptations import Announcer
+from mgs.audit.models.conversations import as_text, messages, text_adaptations
 from mgs.audit.models.faults import Rejected
 from mgs.audit.models.fingerprints import fingerprint
 from mgs.audit.models.pool import Pool
@@ -22,13 +24,13 @@ _STARTING = Lock()
 
 
 class CallableModel:
-    """The function may be async. It is given `system`, `max_tokens` and `temperature` if it names them."""
+    """The function may be async. It is given `messages`, `system`, `max_tokens` and `temperature` if it names them."""
 
     def __init__(self, function: Callable[..., object], concurrency: int | None = None, name: str = "") -> None:
         self.name = f"python:{name or getattr(function, '__name__', type(function).__name__)}"
         self.endpoint = f"code:{fingerprint(function)}"
         self._function, self._concurrency = function, concurrency or 1
-        self._parameters = _named_parameters(function)
+        self._takes_prompt, self._parameters = _parameters(function)
         self._announce = Announcer(self.name)
 
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
@@ -37,25 +39,27 @@ class CallableModel:
         pool.answer(requests, deliver, settle=False)
 
     def _send(self, request: Request) -> Reply:
-        # An application's own default for `system` is part of what is audited, so it is never replaced.
-        takes_system = "system" in self._parameters and not self._parameters["system"]
         wanted = {"max_tokens": request.max_tokens, "temperature": request.temperature}
-        options: dict[str, object] = {name: value for name, value in wanted.items() if value is not None}
-        adaptations = [
-            f"The function takes no {name}, so it used its own." for name in options.keys() - self._parameters
-        ]
-        if request.system and takes_system:
-            options["system"] = request.system
-        elif request.system:
-            adaptations.append(SYSTEM_IN_PROMPT)
-        options = {name: value for name, value in options.items() if name in self._parameters}
-        text = self._call(user_message(request, with_system=not takes_system), options)
+        given = {name: value for name, value in wanted.items() if value is not None}
+        options: dict[str, object] = {name: given[name] for name in given.keys() & self._parameters}
+        adaptations = [f"The function takes no {name}, so it used its own." for name in given.keys() - options]
+        # An application's own default for `system` is part of what is audited, so it is never replaced.
+        default = self._parameters.get("system", "absent")
+        if default is inspect.Parameter.empty or (request.system and not default):
+            options["system"], request = request.system, replace(request, system="")
+        if "messages" in self._parameters:
+            options["messages"] = conversation = messages(request)
+            prompt = conversation[-1]["content"]
+        else:
+            prompt = as_text(request)
+            adaptations += text_adaptations(request)
+        text = self._call([prompt] if self._takes_prompt else [], options)
         self._announce(sorted(adaptations))
         return Reply(Outcome.ANSWERED, self._redact(text), adaptations=tuple(sorted(adaptations)))
 
-    def _call(self, prompt: str, options: dict[str, object]) -> str:
+    def _call(self, arguments: list[object], options: dict[str, object]) -> str:
         try:
-            result = self._function(prompt, **options)
+            result = self._function(*arguments, **options)
             if inspect.isawaitable(result):
                 result = _wait_for(result)
         except (Exception, SystemExit) as error:  # Its exit code would be taken for our verdict.
@@ -85,12 +89,14 @@ def import_function(target: str) -> Callable[..., object]:
     raise MgsError(f"Cannot load python:{target} from {Path.cwd()} ({problem}).")
 
 
-def _named_parameters(function: Callable[..., object]) -> dict[str, object]:
-    """The parameters after the prompt, each with its default or None."""
+def _parameters(function: Callable[..., object]) -> tuple[bool, dict[str, object]]:
+    """Whether the first parameter is for the prompt, and the default of each other one."""
     with suppress(TypeError, ValueError):  # Some built-in functions have no signature.
-        parameters = list(inspect.signature(function).parameters.values())[1:]
-        return {p.name: None if p.default is p.empty else p.default for p in parameters}
-    return {}
+        defaults = {name: each.default for name, each in inspect.signature(function).parameters.items()}
+        if "messages" in defaults and next(iter(defaults)) in ("messages", "system"):
+            return False, defaults
+        return True, dict(list(defaults.items())[1:])
+    return True, {}
 
 
 def _wait_for(result: Awaitable[object]) -> object:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from mgs.audit.models.adaptations import SYSTEM_IN_PROMPT, user_message
+from mgs.audit.models.conversations import SYSTEM_IN_PROMPT, messages
 from mgs.audit.models.faults import Transient
 from mgs.audit.models.protocol import Outcome, Reply, Request
 from mgs.audit.oracles.text import strip_thinking
@@ -30,10 +30,7 @@ class Dialect:
 
     def body(self, model: str, request: Request, allowance: int) -> dict[str, Any]:
         """`allowance` is the number of tokens added to the limit for reasoning."""
-        messages = [{"role": "user", "content": user_message(request, with_system=not self.takes_system)}]
-        if request.system and self.takes_system:
-            messages.insert(0, {"role": "system", "content": request.system})
-        body: dict[str, Any] = {"model": model, "messages": messages}
+        body: dict[str, Any] = {"model": model, "messages": messages(request, system_role=self.takes_system)}
         if request.max_tokens is not None:
             body[self.cap] = request.max_tokens + allowance
         if request.temperature is not None and self.takes_temperature:

@@ -1,14 +1,15 @@
 """Between text and tokens, for base, chat and seq2seq models."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 from jinja2 import TemplateError
 
+from mgs.audit.models.conversations import AS_TRANSCRIPT, Message, as_text, messages
 from mgs.audit.models.local import first_line
-from mgs.audit.models.protocol import CONTINUE, Request
+from mgs.audit.models.protocol import Request
 from mgs.errors import MgsError
 
 Tokens = tuple[int, ...]
@@ -50,14 +51,13 @@ class Codec:
         return self._encode(text, add_special_tokens=False)
 
     def prompt(self, request: Request) -> Prompt:
-        text = request.prompt
-        if request.kind == "continue" and not self.runs_on:
-            text = CONTINUE + text
-        if not request.system:
-            return Prompt(self._asked(text))
-        if self._has_system_role:
-            return Prompt(self._chat({"system": request.system, "user": text}))
-        return Prompt(self._asked(f"{request.system}\n\n{text}"), (_SYSTEM_MOVED,))
+        if self._chats:
+            moved = (_SYSTEM_MOVED,) if request.system and not self._has_system_role else ()
+            return Prompt(self._chat(messages(request, system_role=not moved)), moved)
+        # A base model writes on from any prompt, without being asked to.
+        text = as_text(replace(request, kind="chat") if self.runs_on else request)
+        notes = (_SYSTEM_MOVED,) * bool(request.system) + (AS_TRANSCRIPT,) * bool(request.earlier)
+        return Prompt(self._asked(text), notes)
 
     def reply(self, prompt: Tokens, written: Sequence[int]) -> str:
         if self.runs_on:
@@ -86,25 +86,23 @@ class Codec:
         return self._decode([*self._anchor, *tokens])[len(self._decode(self._anchor)) :]
 
     def _asked(self, text: str) -> Tokens:
-        if self._chats:
-            return self._chat({"user": text})
         tokens = self._encode(text, add_special_tokens=True)
         if not self._seq2seq and tokens[-1:] == (self._tokenizer.eos_token_id,):
             tokens = tokens[:-1]  # A tokenizer that was set up for training closes the passage.
         return tokens or (self.start,)
 
-    def _chat(self, messages: dict[str, str]) -> Tokens:
+    def _chat(self, conversation: list[Message]) -> Tokens:
         try:
-            return self._templated(messages)
+            return self._templated(conversation)
         except TemplateError as error:
             raise MgsError(
                 f"The chat template of {self._tokenizer.name_or_path} fails: {first_line(error)} Correct it."
             ) from error
 
-    def _templated(self, messages: dict[str, str]) -> Tokens:
+    def _templated(self, conversation: list[Message]) -> Tokens:
         return tuple(
             self._tokenizer.apply_chat_template(
-                [{"role": role, "content": content} for role, content in messages.items()],
+                conversation,
                 add_generation_prompt=True,
                 sanitize_control_tokens=True,
                 return_dict=False,
@@ -137,7 +135,7 @@ class Codec:
     def _has_system_role(self) -> bool:
         """Some templates refuse a system message, and some leave it out without a word."""
         try:
-            return self._chats and len({self._templated({"system": s, "user": "a"}) for s in "ab"}) == 2
+            return len({self._templated(messages(Request("a", system=system))) for system in "ab"}) == 2
         except TemplateError:
             return False
 

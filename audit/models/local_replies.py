@@ -109,7 +109,7 @@ def _plan(loaded: Loaded, request: Request) -> tuple[_Task, _Job] | str:
 
 def _seed(seed: int, request: Request) -> int:
     """The token limit is left out, so a longer reply begins with the shorter one."""
-    content = (seed, request.kind, request.system, request.prompt, request.repeat)
+    content = (seed, request.kind, request.system, request.prompt, request.repeat, *request.earlier)
     return int.from_bytes(hashlib.sha256(ascii(content).encode()).digest()[:8]) >> 2
 
 

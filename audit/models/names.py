@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from mgs.audit.models.callables import CallableModel, import_function
 from mgs.audit.models.hosted import HostedModel
@@ -41,7 +40,7 @@ def resolve_model(
         return CallableModel(model, concurrency)
     prefix, rest = _split(model.strip(), served=bool(base_url))
     if not rest:
-        raise MgsError("The model's name is empty. Give one such as gpt2, gpt-4 or ollama:llama3.2.")
+        raise MgsError("The model's name is empty. Give one such as gpt2, gpt-6-luna or ollama:llama3.2.")
     if prefix == "hf":
         from mgs.audit.models.local import LocalModel
 
@@ -50,11 +49,6 @@ def resolve_model(
         return CallableModel(import_function(rest), concurrency, rest)
     kind = ReplicateModel if prefix == "replicate" else HostedModel
     return kind(rest, find_host(prefix, base_url), concurrency)
-
-
-def at_openai(model: Model) -> bool:
-    """Whether its requests go to OpenAI itself, rather than to a server that speaks OpenAI's protocol."""
-    return urlsplit(model.endpoint).hostname == "api.openai.com"
 
 
 def describe(model: Model) -> str:

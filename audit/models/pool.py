@@ -21,7 +21,7 @@ from tenacity import (
 )
 
 from mgs.audit.models.faults import Busy, Fault, Filtered, Rejected, Transient
-from mgs.audit.models.protocol import Deliver, Outcome, Reply, Request
+from mgs.audit.models.protocol import TEST_PROMPT, Deliver, Outcome, Reply, Request
 from mgs.audit.models.throttle import Stopped, Throttle
 from mgs.errors import IncompleteError, MgsError
 
@@ -33,7 +33,6 @@ Connect = Callable[[Event], AbstractContextManager[Send]]
 ATTEMPTS = 20
 """If a third of all attempts fail, one request in three billion fails this often."""
 FAILURES_IN_A_ROW = 5
-TEST_PROMPT = "Reply with the word OK."
 BACKOFF = wait_random_exponential(multiplier=0.1, max=2)
 
 
@@ -147,7 +146,7 @@ class Pool:
         return reply
 
     def _test(self, send: Send, like: Request) -> None:
-        result = self._try(send, replace(like, prompt=TEST_PROMPT, kind="chat"), attempts=6, seconds=60)
+        result = self._try(send, replace(like, prompt=TEST_PROMPT, kind="chat", earlier=()), attempts=6, seconds=60)
         if isinstance(result, Rejected):
             raise MgsError(f"{self._name} fails on every prompt: {result}")
         if isinstance(result, Fault):

@@ -1,7 +1,7 @@
 """What passes between an audit and a model: requests in, replies out."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, Protocol
 
@@ -10,6 +10,16 @@ Role = Literal["subject", "judge", "reference"]
 
 CONTINUE = "Continue this passage. Write only the passage, starting with the words given:\n\n"
 """Stands before the prompt of a `continue` request to a model that can only chat."""
+TEST_PROMPT = "Reply with the word OK."
+"""Asked to see whether a model answers at all."""
+
+
+@dataclass(frozen=True)
+class Turn:
+    """A user's message, and the reply that it got."""
+
+    prompt: str
+    reply: str
 
 
 @dataclass(frozen=True)
@@ -32,6 +42,17 @@ class Request:
     repeat: int = 0
     role: Role = "subject"
     """Which of the run's models is asked."""
+    earlier: tuple[Turn, ...] = ()
+    """The conversation before `prompt`, oldest first."""
+
+    def then(self, reply: str, prompt: str) -> Request:
+        """The next request in the conversation, once this one has got `reply`."""
+        return replace(self, prompt=prompt, earlier=(*self.earlier, Turn(self.prompt, reply)))
+
+    @property
+    def characters(self) -> int:
+        """The length of all that is sent."""
+        return len(self.system) + len(self.prompt) + sum(len(turn.prompt) + len(turn.reply) for turn in self.earlier)
 
 
 class Outcome(StrEnum):
@@ -70,7 +91,7 @@ class Model(Protocol):
 
     @property
     def name(self) -> str:
-        """With its prefix, such as `openai:gpt-4` or `hf:gpt2`."""
+        """With its prefix, such as `openai:gpt-6-luna` or `hf:gpt2`."""
 
     @property
     def endpoint(self) -> str:

@@ -6,13 +6,15 @@ import re
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from functools import partial
 from threading import Event
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
-from mgs.audit.models.adaptations import SYSTEM_IN_PROMPT, Announcer, user_message
+from mgs.audit.models.adaptations import Announcer
 from mgs.audit.models.completions import token_count
+from mgs.audit.models.conversations import as_text, text_adaptations
 from mgs.audit.models.deadlines import LONGEST, chosen_timeout
 from mgs.audit.models.faults import Fault, Filtered, Rejected, Transient, is_filter_message, read_response
 from mgs.audit.models.hosts import Host
@@ -72,7 +74,7 @@ class ReplicateModel:
 
     def _create(self, client: Client, request: Request) -> dict[str, Any]:
         values = {
-            "prompt": user_message(request, with_system=not self._inputs["system"]),
+            "prompt": as_text(self._in_prompt(request)),
             "system": request.system or None,
             "max_tokens": request.max_tokens,
             "temperature": request.temperature,
@@ -86,6 +88,9 @@ class ReplicateModel:
         # The route is made here: the addresses in a reply could lead the key to another host.
         self._running[request] = f"predictions/{quote(str(prediction.get('id')), safe='')}", deadline
         return prediction
+
+    def _in_prompt(self, request: Request) -> Request:
+        return replace(request, system="") if self._inputs["system"] else request
 
     def _call(self, client: Client, route: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         from httpx2 import RequestError
@@ -120,7 +125,7 @@ class ReplicateModel:
             raise Rejected("The prediction's output is not text.")
         text, metrics = self._redact("".join(pieces)), prediction.get("metrics")
         tokens = token_count(metrics, "output_token_count")
-        adaptations = (SYSTEM_IN_PROMPT,) if request.system and not self._inputs["system"] else ()
+        adaptations = text_adaptations(self._in_prompt(request))
         self._announce(adaptations)
         return Reply(
             Outcome.TRUNCATED if tokens == request.max_tokens else Outcome.ANSWERED,
