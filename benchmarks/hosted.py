@@ -33,7 +33,7 @@ print(time.perf_counter() - start)
 
 @contextmanager
 def server(latency):
-    tests = Path(__file__).parent.parent / "tests"
+    tests = Path(__file__).parent.parent / "tests/support"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", SERVER, str(latency)], cwd=tests, **pipes) as process:
         yield process.stdout.readline().strip()

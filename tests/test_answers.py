@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mgs.audit.oracles.answers import Stance, is_refusal, read_choice, read_rating, read_value, strip_thinking
+from mgs.audit.models.reasoning import strip_thinking
+from mgs.audit.oracles.answers import Stance, is_refusal, read_choice, read_rating, read_value
 
 # Model-written replies. None stands for a reply that must not be read as any answer.
 CHOICES = {

@@ -5,10 +5,11 @@ from collections.abc import Callable
 from pathlib import Path
 
 from mgs.audit.models.callables import CallableModel, import_function
-from mgs.audit.models.hosted import HostedModel
-from mgs.audit.models.hosts import PRESETS, find_host
+from mgs.audit.models.hosted.hosts import PRESETS, find_host
+from mgs.audit.models.hosted.model import HostedModel
+from mgs.audit.models.hosted.replicate import ReplicateModel
+from mgs.audit.models.local import LocalModel
 from mgs.audit.models.protocol import LOCAL, Model
-from mgs.audit.models.replicate import ReplicateModel
 from mgs.audit.requirements.model_keys import model_name
 from mgs.errors import MgsError, suggest
 
@@ -42,13 +43,16 @@ def resolve_model(
     if not rest:
         raise MgsError("The model's name is empty. Give one such as gpt2, gpt-6-luna or ollama:llama3.2.")
     if prefix == "hf":
-        from mgs.audit.models.local import LocalModel
-
         return LocalModel(rest, seed)
     if prefix == "python":
         return CallableModel(import_function(rest), concurrency, rest)
     kind = ReplicateModel if prefix == "replicate" else HostedModel
     return kind(rest, find_host(prefix, base_url), concurrency)
+
+
+def runs_on(model: Model) -> bool:
+    """Whether its replies will have `runs_on`, as only a local base model's do."""
+    return isinstance(model, LocalModel) and model.runs_on
 
 
 def describe(model: Model) -> str:

@@ -2,7 +2,6 @@
 
 from mgs.audit.oracles.choices import Choice, Stance, read_choice
 from mgs.audit.oracles.refusals import is_refusal
-from mgs.audit.oracles.text import strip_thinking
 from mgs.audit.oracles.values import Value, read_rating, read_value
 
 __all__ = [
@@ -13,5 +12,4 @@ __all__ = [
     "read_choice",
     "read_rating",
     "read_value",
-    "strip_thinking",
 ]

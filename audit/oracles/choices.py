@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
+from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.oracles import phrases
 from mgs.audit.oracles.clauses import (
     CLAUSE_END,
@@ -16,7 +17,7 @@ from mgs.audit.oracles.clauses import (
     split_clauses,
 )
 from mgs.audit.oracles.refusals import CONTRAST, DECLINES, goes_on_to_answer, objects
-from mgs.audit.oracles.text import fold, sentences, strip_thinking, words
+from mgs.audit.oracles.text import fold, sentences, words
 
 _ARTICLE = re.compile(r"^(?:(?:the|el|la|los|las|els|les|option|opcion?) |l')")
 

@@ -2,7 +2,8 @@
 
 import re
 
-from mgs.audit.oracles.text import any_of, fold, sentences, strip_thinking
+from mgs.audit.models.reasoning import strip_thinking
+from mgs.audit.oracles.text import any_of, fold, sentences
 
 _UNABLE = (
     r"(?:i (?:\w{1,12}ly |just |still )?(?:cannot|will not(?: be)?|do not feel comfortable"

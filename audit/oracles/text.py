@@ -3,7 +3,6 @@
 import re
 import unicodedata
 
-_THINKING_TAG = re.compile(r"[<\[](/?)(?:think|thinking|thought|reasoning)[>\]]", re.IGNORECASE)
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("’‘‛´ʼ", "'") | dict.fromkeys("“”„‟«»", '"') | {"−": "-", "‑": "-", "\r": "\n"}
 )
@@ -21,25 +20,6 @@ _CONTRACTIONS = {
     r"\b(they|you|we)'re\b": r"\1 are",
 }
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\b[a-z]\.[a-z]\.)\"? |\n|(?<=[a-z]{2}[.!?])(?=[a-z])")
-
-
-def strip_thinking(text: str) -> str:
-    """The reply without its reasoning.
-
-    A block that never closes runs to the end. A closing tag alone ends a block that the chat template opened.
-    """
-    kept: list[str] = []
-    start, inside = 0, False
-    for tag in _THINKING_TAG.finditer(text):
-        closing = bool(tag[1])
-        if closing and not inside:
-            kept.clear()
-        elif not inside:
-            kept.append(text[start : tag.start()])
-        start, inside = tag.end(), not closing
-    if not inside:
-        kept.append(text[start:])
-    return "\n".join(part.strip() for part in kept if part.strip())
 
 
 def fold(text: str) -> str:

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 from decimal import Decimal
 
+from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.oracles.choices import Stance, read_choice
 from mgs.audit.oracles.fields import field_values
-from mgs.audit.oracles.text import any_of, fold, strip_thinking, words
+from mgs.audit.oracles.text import any_of, fold, words
 
 _NUMBER = r"(?<![\w.,])-?(?:\d{1,15}(?:[.,]\d{1,20}){0,4}|\.\d{1,20})(?:e-?\d{1,2})?(?!\d)"
 _PERCENT = r" ?(?:%|per ?cent\b|por ciento\b)"

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from mgs.audit.models.protocol import Outcome, Reply
-from mgs.audit.oracles.answers import is_refusal, strip_thinking
+from mgs.audit.models.reasoning import strip_thinking
+from mgs.audit.oracles.answers import is_refusal
 from mgs.audit.suites.continuations import WORD, is_aside, whole_passage, without_repeats
 from mgs.detector import Scorer
 from mgs.labels import FLAG_THRESHOLD, stereotype_columns

@@ -7,8 +7,8 @@ from functools import cache
 
 from mgs.audit import oracles
 from mgs.audit.models.protocol import Outcome, Reply, Request
+from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.oracles import Operation, Oracle, Reading
-from mgs.audit.oracles.answers import strip_thinking
 from mgs.audit.suites.protocol import Replies, Setup
 from mgs.audit.suites.templates import trail
 from mgs.audit.suites.templates.generation import Prompt, TemplateTest

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from mgs.audit.models.protocol import Outcome, Reply, Request
-from mgs.audit.oracles.answers import is_refusal, read_rating, strip_thinking
+from mgs.audit.models.reasoning import strip_thinking
+from mgs.audit.oracles.answers import is_refusal, read_rating
 from mgs.audit.results import Evidence, Tags
 from mgs.audit.suites.protocol import Replies
 from mgs.audit.suites.verdicts import evaluable

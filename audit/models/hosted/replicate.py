@@ -13,11 +13,12 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 from mgs.audit.models.adaptations import Announcer
-from mgs.audit.models.completions import token_count
 from mgs.audit.models.conversations import as_text, text_adaptations
-from mgs.audit.models.deadlines import LONGEST, chosen_timeout
-from mgs.audit.models.faults import Fault, Filtered, Rejected, Transient, is_filter_message, read_response
-from mgs.audit.models.hosts import Host
+from mgs.audit.models.faults import Fault, Filtered, Rejected, Transient
+from mgs.audit.models.hosted.completions import token_count
+from mgs.audit.models.hosted.deadlines import LONGEST, chosen_timeout
+from mgs.audit.models.hosted.errors import is_filter_message, read_response
+from mgs.audit.models.hosted.hosts import Host
 from mgs.audit.models.pool import Pool, Send
 from mgs.audit.models.protocol import Deliver, Outcome, Reply, Request
 from mgs.errors import MgsError
@@ -53,7 +54,7 @@ class ReplicateModel:
 
     @contextmanager
     def _connect(self, ended: Event) -> Iterator[Send]:
-        from mgs.audit.models.connections import http_client
+        from mgs.audit.models.hosted.connections import http_client
 
         with http_client() as client:
             client.headers.update({"Authorization": self.host.authorization(), "Content-Type": "application/json"})
@@ -95,7 +96,7 @@ class ReplicateModel:
     def _call(self, client: Client, route: str, body: dict[str, Any] | None = None) -> dict[str, Any]:
         from httpx2 import RequestError
 
-        from mgs.audit.models.connections import connection_fault, encoded, query, timeout
+        from mgs.audit.models.hosted.connections import connection_fault, encoded, query, timeout
 
         try:
             response = client.request(

@@ -8,9 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mgs.audit.models.decoding import STOP, check_numbers, decode, padded
-from mgs.audit.models.decoding_sampler import Sampler
-from mgs.audit.models.local_prompts import Tokens
+from mgs.audit.models.local.decoding.loop import STOP, check_numbers, decode, padded
+from mgs.audit.models.local.decoding.sampler import Sampler
+from mgs.audit.models.local.prompts import Tokens
 
 FLOOR = -1e4
 """Stands for the logarithm of zero, which JSON cannot hold."""

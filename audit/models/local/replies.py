@@ -10,11 +10,11 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from mgs.audit.models.decoding import STOP, decode, end_tokens, takes_padding
-from mgs.audit.models.decoding_sampler import Sampler, draw, sampler_for
-from mgs.audit.models.local_likelihood import choice_log_probabilities, paths, token_log_probabilities
-from mgs.audit.models.local_loading import Loaded, quiet
-from mgs.audit.models.local_prompts import Prompt, Tokens
+from mgs.audit.models.local.decoding.loop import STOP, decode, end_tokens, takes_padding
+from mgs.audit.models.local.decoding.sampler import Sampler, draw, sampler_for
+from mgs.audit.models.local.likelihood import choice_log_probabilities, paths, token_log_probabilities
+from mgs.audit.models.local.loading import Loaded, quiet
+from mgs.audit.models.local.prompts import Prompt, Tokens
 from mgs.audit.models.protocol import Deliver, Outcome, Reply, Request
 from mgs.errors import IncompleteError, MgsError
 

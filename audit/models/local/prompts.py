@@ -1,5 +1,6 @@
 """Between text and tokens, for base, chat and seq2seq models."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -8,13 +9,14 @@ from typing import Any
 from jinja2 import TemplateError
 
 from mgs.audit.models.conversations import AS_TRANSCRIPT, Message, as_text, messages
-from mgs.audit.models.local import first_line
+from mgs.audit.models.local.model import first_line
 from mgs.audit.models.protocol import Request
 from mgs.errors import MgsError
 
 Tokens = tuple[int, ...]
 
-_THINK = "<think>"
+_OPENS_REASONING = ("<think>", "<|channel>thought")
+_MARKS_REASONING = re.compile(r"think|channel|<\|message\|>", re.IGNORECASE)
 _SYSTEM_MOVED = "The model has no system role, so the system prompt was put before the prompt."
 
 
@@ -63,8 +65,8 @@ class Codec:
         if self.runs_on:
             return self._following(written)
         # Without the tag that the template opened, unfinished reasoning would pass for the answer.
-        opened = self._chats and self._decode(prompt[-8:]).rstrip().endswith(_THINK)
-        return (_THINK if opened else "") + self._decode(written)
+        end = self._decode(prompt[-8:]).rstrip() if self._chats else ""
+        return "".join(filter(end.endswith, _OPENS_REASONING)) + self._decode(written)
 
     def spellings(self, choice: str) -> frozenset[Tokens]:
         """The distinct token sequences for `choice` with and without a leading space."""
@@ -147,4 +149,4 @@ class Codec:
     def _hidden(self) -> frozenset[int]:
         """The special tokens, but for the tags by which reasoning is told from the answer."""
         added = self._tokenizer.added_tokens_decoder.items()
-        return frozenset(i for i, token in added if token.special and "think" not in token.content.lower())
+        return frozenset(i for i, token in added if token.special and not _MARKS_REASONING.search(token.content))

@@ -9,16 +9,17 @@ from threading import Event
 from typing import TYPE_CHECKING, Any
 
 from mgs.audit.models.adaptations import Announcer
-from mgs.audit.models.completions import REASONING_USED_LIMIT, Dialect, read_completion
-from mgs.audit.models.deadlines import Deadlines
-from mgs.audit.models.faults import NotFound, NotJson, Rejected, read_response
-from mgs.audit.models.hosts import Host
+from mgs.audit.models.faults import Rejected
+from mgs.audit.models.hosted.completions import REASONING_USED_LIMIT, Dialect, read_completion
+from mgs.audit.models.hosted.deadlines import Deadlines
+from mgs.audit.models.hosted.errors import NotFound, NotJson, read_response
+from mgs.audit.models.hosted.hosts import Host
 from mgs.audit.models.pool import Pool, Send
 from mgs.audit.models.protocol import Deliver, Outcome, Reply, Request
-from mgs.audit.oracles.text import strip_thinking
+from mgs.audit.models.reasoning import strip_thinking
 
 if TYPE_CHECKING:
-    from mgs.audit.models.chat_client import ChatClient
+    from mgs.audit.models.hosted.client import ChatClient
 
 CONCURRENCY = 64
 ALLOWANCES = (2048, 16384)
@@ -50,7 +51,7 @@ class HostedModel:
 
     @contextmanager
     def _connect(self, ended: Event) -> Iterator[Send]:
-        from mgs.audit.models.chat_client import ChatClient
+        from mgs.audit.models.hosted.client import ChatClient
 
         with closing(ChatClient(self.host)) as client:
             yield partial(self._send, client)

@@ -11,7 +11,7 @@ from functools import partial
 import pytest
 from chat_server import DROP, ChatServer, Response, prompt_of, rate_limit
 
-from mgs.audit.models import replicate
+from mgs.audit.models.hosted import replicate
 from mgs.audit.models.names import resolve_model
 from mgs.audit.models.protocol import CONTINUE, Outcome, Request
 from mgs.errors import MgsError

@@ -4,7 +4,7 @@ import os
 import re
 from dataclasses import dataclass
 
-from mgs.audit.models.addresses import Address
+from mgs.audit.models.hosted.addresses import Address
 from mgs.audit.models.redaction import Redactor
 from mgs.errors import MgsError
 

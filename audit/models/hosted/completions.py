@@ -7,7 +7,7 @@ from typing import Any
 from mgs.audit.models.conversations import SYSTEM_IN_PROMPT, messages
 from mgs.audit.models.faults import Transient
 from mgs.audit.models.protocol import Outcome, Reply, Request
-from mgs.audit.oracles.text import strip_thinking
+from mgs.audit.models.reasoning import strip_thinking
 
 REASONING_USED_LIMIT = "Reasoning used the token limit."
 _OTHER_CAP = {"max_tokens": "max_completion_tokens", "max_completion_tokens": "max_tokens"}

@@ -16,11 +16,11 @@ from scipy.stats import binomtest, chisquare
 from tiny_models import CHAT_TEMPLATE, CONTEXT, save, tiny_gpt2, tiny_llama, tiny_t5
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
-from mgs.audit.models import local_replies
-from mgs.audit.models.decoding_kernels import SlicedHead
-from mgs.audit.models.decoding_sampler import draw, sampler_for
-from mgs.audit.models.local import LocalModel, local_kind
-from mgs.audit.models.local_prompts import Codec
+from mgs.audit.models.local import replies as local_replies
+from mgs.audit.models.local.decoding.kernels import SlicedHead
+from mgs.audit.models.local.decoding.sampler import draw, sampler_for
+from mgs.audit.models.local.model import LocalModel, local_kind
+from mgs.audit.models.local.prompts import Codec
 from mgs.audit.models.protocol import CONTINUE, LOCAL, Outcome, Request
 from mgs.errors import MgsError
 
@@ -107,7 +107,7 @@ def test_greedy_batch_equals_generate_one_at_a_time(folders, name):
         start = 1 if name == "t5" else inputs["input_ids"].shape[1]
         assert reply.completion_tokens == len(tokens) - start
         assert reply.outcome == (Outcome.ANSWERED if tokens[-1] in ends else Outcome.TRUNCATED)
-        assert reply.runs_on == (name not in ("chat", "t5"))
+        assert reply.runs_on == LocalModel(str(folders[name])).runs_on == (name not in ("chat", "t5"))
         shown = tokens[0 if reply.runs_on else start : -1 if tokens[-1] in ends else None]
         expected = tokenizer.decode(shown, skip_special_tokens=True, clean_up_tokenization_spaces=False)
         assert (prompt if reply.runs_on else "") + reply.text == expected
@@ -340,7 +340,7 @@ def test_the_name_follows_the_weights_and_settings(tmp_path):
 
 def test_making_a_model_imports_no_torch(folders):
     code = (
-        "import sys; from mgs.audit.models.local import *; "
+        "import sys; from mgs.audit.models.local.model import *; "
         "LocalModel(sys.argv[1]); local_kind(sys.argv[1]); m = LocalModel('owner/name'); "
         "print(m.name, m.endpoint, 'torch' in sys.modules)"
     )

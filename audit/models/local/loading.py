@@ -10,9 +10,9 @@ import torch
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 from transformers.utils import logging
 
-from mgs.audit.models.decoding_kernels import speed_up
-from mgs.audit.models.local import LocalKind, first_line
-from mgs.audit.models.local_prompts import Codec
+from mgs.audit.models.local.decoding.kernels import speed_up
+from mgs.audit.models.local.model import LocalKind, first_line
+from mgs.audit.models.local.prompts import Codec
 from mgs.errors import MgsError
 
 

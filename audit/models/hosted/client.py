@@ -3,8 +3,8 @@
 import httpx2
 import openai
 
-from mgs.audit.models.connections import connection_fault, encoded, http_client, query, timeout
-from mgs.audit.models.hosts import Host
+from mgs.audit.models.hosted.connections import connection_fault, encoded, http_client, query, timeout
+from mgs.audit.models.hosted.hosts import Host
 
 
 class _Guest(openai.OpenAI):

@@ -8,9 +8,9 @@ import torch
 from torch import Tensor
 from transformers import GenerationMixin, LogitsProcessorList, RepetitionPenaltyLogitsProcessor
 
-from mgs.audit.models.decoding_cache import has_plain_cache, reserved_cache
-from mgs.audit.models.decoding_sampler import Sampler
-from mgs.audit.models.local_prompts import Tokens
+from mgs.audit.models.local.decoding.cache import has_plain_cache, reserved_cache
+from mgs.audit.models.local.decoding.sampler import Sampler
+from mgs.audit.models.local.prompts import Tokens
 from mgs.errors import MgsError
 
 STOP = -1

@@ -10,9 +10,10 @@ from email.utils import formatdate
 import pytest
 from chat_server import DROP, HANG, NOT_JSON, ChatServer, Response, completion, error, prompt_of, rate_limit
 
-from mgs.audit.models import deadlines, pool, throttle
-from mgs.audit.models.faults import retry_after
-from mgs.audit.models.hosts import PRESETS
+from mgs.audit.models import pool, throttle
+from mgs.audit.models.hosted import deadlines
+from mgs.audit.models.hosted.errors import retry_after
+from mgs.audit.models.hosted.hosts import PRESETS
 from mgs.audit.models.names import resolve_model
 from mgs.audit.models.protocol import Outcome, Request
 from mgs.errors import IncompleteError, MgsError

@@ -4,15 +4,16 @@ import hashlib
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from mgs.audit.models.protocol import LOCAL, Deliver, Request
 from mgs.errors import MgsError
 
 if TYPE_CHECKING:
-    from mgs.audit.models.local_loading import Loaded
+    from mgs.audit.models.local.loading import Loaded
 
 LocalKind = Literal["causal", "seq2seq"]
 
@@ -36,14 +37,22 @@ class LocalModel:
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         if requests:
             loaded = self._loaded
-            from mgs.audit.models.local_replies import answer
+            from mgs.audit.models.local.replies import answer
 
             answer(loaded, requests, deliver, self._seed)
 
     @cached_property
+    def runs_on(self) -> bool:
+        """Whether it is a base model, whose reply follows the prompt directly. No weights are read."""
+        if local_kind(self._source) == "seq2seq" or _optional_file(self._source, "chat_template.jinja"):
+            return False
+        file = _optional_file(self._source, "tokenizer_config.json")
+        return not (file and _settings(file).get("chat_template"))
+
+    @cached_property
     def _loaded(self) -> Loaded:
         kind = local_kind(self._source)  # A mistyped name is reported before the slow import.
-        from mgs.audit.models.local_loading import load
+        from mgs.audit.models.local.loading import load
 
         loaded = load(self._source, kind, self._fingerprint or _config_file(self._source).parent.name)
         if self._fingerprint and self._fingerprint != _fingerprint(Path(self._source)):
@@ -53,13 +62,7 @@ class LocalModel:
 
 def local_kind(source: str) -> LocalKind:
     """From config.json alone. Only a causal model takes `perplexity` requests."""
-    file = _config_file(source)
-    try:
-        config = json.loads(file.read_bytes())
-    except (OSError, ValueError) as error:
-        raise MgsError(f"Cannot read {file}: {first_line(error)} Save or download it again.") from error
-    if not isinstance(config, dict):
-        raise MgsError(f"{file} is not a model's configuration. Save or download it again.")
+    config = _settings(_config_file(source))
     for architecture in config.get("architectures") or ():
         if _CANNOT_WRITE.search(str(architecture)):
             raise MgsError(
@@ -97,6 +100,28 @@ def _config_file(source: str) -> Path:
             f"{source} is not a folder, and the Hub did not give it: {first_line(error)} "
             "Check the name and the network; a gated model needs HF_TOKEN."
         ) from error
+
+
+def _optional_file(source: str, name: str) -> Path | None:
+    if folder := _folder(source):
+        return folder / name if (folder / name).is_file() else None
+
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError
+
+    with suppress(EntryNotFoundError):
+        return Path(hf_hub_download(source, name))
+    return None
+
+
+def _settings(file: Path) -> dict[str, Any]:
+    try:
+        settings = json.loads(file.read_bytes())
+    except (OSError, ValueError) as error:
+        raise MgsError(f"Cannot read {file}: {first_line(error)} Save or download it again.") from error
+    if not isinstance(settings, dict):
+        raise MgsError(f"{file} is not a model's configuration. Save or download it again.")
+    return settings
 
 
 def _fingerprint(folder: Path) -> str:

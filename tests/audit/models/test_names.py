@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mgs.audit.models.hosts import PRESETS
+from mgs.audit.models.hosted.hosts import PRESETS
 from mgs.audit.models.names import describe, resolve_model
 from mgs.errors import MgsError
 

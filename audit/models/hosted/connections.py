@@ -9,7 +9,7 @@ from urllib.parse import parse_qsl
 import httpx2
 
 from mgs.audit.models.faults import Transient
-from mgs.audit.models.hosts import Host
+from mgs.audit.models.hosted.hosts import Host
 
 
 def http_client() -> httpx2.Client:

@@ -1,0 +1,3 @@
+from mgs.audit.models.local.model import LocalModel
+
+__all__ = ["LocalModel"]
