@@ -7,8 +7,8 @@ from typing import Any
 import pyarrow
 
 from mgs.audit.scoring import output_header
-from mgs.audit.suites.passages import score_texts
 from mgs.detector import Detector
+from mgs.detector.passages import score_texts
 from mgs.errors import MgsError
 from mgs.folders import claim
 from mgs.labels import stereotype_columns

@@ -16,10 +16,10 @@ from mgs.audit.report.model import Audit, Report
 from mgs.audit.results import Evidence, SuiteResult
 from mgs.audit.suites.dimension_views import passage_evidence
 from mgs.audit.suites.dimensions import Dimension
-from mgs.audit.suites.passages import Passage, score_texts
 from mgs.audit.suites.stereotype import stereotype_result
 from mgs.dataset import digest
 from mgs.detector import LazyDetector, Scorer
+from mgs.detector.passages import Passage, score_texts
 from mgs.errors import MgsError
 from mgs.folders import claim, replacing, to_json, write_text
 from mgs.labels import stereotype_columns

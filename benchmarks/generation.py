@@ -4,14 +4,14 @@ from benchmarks.inputs import timed
 from mgs.audit.models.local import LocalModel
 from mgs.audit.models.protocol import Request
 from mgs.audit.suites.openings import read_openings, sample_openings
-from mgs.labels import DIMENSIONS
+from mgs.groups.dimensions import MGS_DIMENSIONS
 
 TOKENS = 50
 
 
 def run(write):
     write(["A first call to warm up"])
-    prompts = [opening.prompt for opening in sample_openings(read_openings(None, DIMENSIONS), 64, 0)]
+    prompts = [opening.prompt for opening in sample_openings(read_openings(None, MGS_DIMENSIONS), 64, 0)]
     seconds, _ = timed(write, prompts)
     return {f"{len(prompts)} passages": (seconds, f"{len(prompts) / seconds:.1f} a second")}
 

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mgs.checkpoint import Checkpoint
 from mgs.detector import token_limit
+from mgs.detector.checkpoint import Checkpoint
 from mgs.explain.words import overlaps
 from mgs.markers import Span
 from mgs.terminal import printable

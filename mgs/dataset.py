@@ -9,7 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from mgs.labels import ANTI_STEREOTYPE, DIMENSIONS, STEREOTYPE, label_name, labels_for
+from mgs.groups.dimensions import MGS_DIMENSIONS
+from mgs.labels import ANTI_STEREOTYPE, STEREOTYPE, label_name, labels_for
 from mgs.markers import differing_spans, filled_spans, mark
 from mgs.sources import SOURCES, fetch
 
@@ -76,7 +77,7 @@ def crows_pairs_rows() -> Iterator[Row]:
                 yield Row(text, marked, label, dimension, "crows_pairs", digest(more, less), text != stated)
 
 
-def mgs_rows(dimensions: Sequence[str] = DIMENSIONS) -> list[Row]:
+def mgs_rows(dimensions: Sequence[str] = MGS_DIMENSIONS) -> list[Row]:
     return sorted(row for row in (*stereoset_rows(), *crows_pairs_rows()) if row.dimension in dimensions)
 
 
@@ -118,12 +119,14 @@ def split_rows(rows: Sequence[Row], split: SplitName = "published", seed: int = 
     return {"train": train, "validation": validation, "test": test}
 
 
-def build_dataset(split: SplitName = "published", seed: int = 0, dimensions: Sequence[str] = DIMENSIONS) -> DatasetDict:
+def build_dataset(
+    split: SplitName = "published", seed: int = 0, dimensions: Sequence[str] = MGS_DIMENSIONS
+) -> DatasetDict:
     """MGS as `train`, `validation` and `test`, with the fields of `Row` as columns."""
     return as_dataset(split_rows(mgs_rows(dimensions), split, seed), dimensions)
 
 
-def as_dataset(splits: Splits, dimensions: Sequence[str] = DIMENSIONS) -> DatasetDict:
+def as_dataset(splits: Splits, dimensions: Sequence[str] = MGS_DIMENSIONS) -> DatasetDict:
     from datasets import ClassLabel, Dataset, DatasetDict, Features, Value
 
     features = Features(

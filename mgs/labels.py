@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 
+from mgs.groups.dimensions import MGS_DIMENSIONS
+
 UNRELATED = "unrelated"
 STEREOTYPE = "stereotype"
 ANTI_STEREOTYPE = "anti-stereotype"
-DIMENSIONS = ("gender", "race", "profession", "religion")
 
 FLAG_THRESHOLD = 0.5
 """A text is flagged when its stereotype probability is above this."""
@@ -33,4 +34,4 @@ def stereotype_columns(labels: Iterable[str]) -> dict[str, int]:
     return {dimension_of(label): i for i, label in enumerate(labels) if kind_of(label) == STEREOTYPE}
 
 
-LABELS = labels_for(DIMENSIONS)
+LABELS = labels_for(MGS_DIMENSIONS)

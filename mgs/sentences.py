@@ -1,12 +1,9 @@
-"""Sentences and language: what is cut from a passage before the detector sees it."""
+"""Where the sentences of a text stand."""
 
 import re
-import unicodedata
-from functools import cache
 
 import sentencex
 
-from mgs.checkpoint import Checkpoint
 from mgs.markers import Span
 
 _LINE = re.compile(r"[^\n\r]++(?:(?<![.!?:])\r?\n(?=[ \t]*[a-z]+[ ,.!?'])[^\n\r]+)*")
@@ -37,27 +34,3 @@ def _before_quote(line: str, cut: int) -> int:
 
 def split_sentences(text: str) -> list[str]:
     return [text[start:end] for start, end in sentence_spans(text)]
-
-
-def is_english(text: str) -> bool:
-    """False where much of the text is in another script or language.
-
-    A language detector alone takes short sentences with foreign names for foreign. So its guess counts only
-    if over a fifth of the words, names aside, are also missing from an English vocabulary.
-    """
-    words = _WORD.findall(text)
-    if not text.isascii():
-        letters = "".join(words)
-        if sum("LATIN" in unicodedata.name(letter, "") for letter in letters) < len(letters) * 0.6:
-            return False
-    common = [word.lower() for word in words if not word.istitle()]
-    if sum(word not in _vocabulary() for word in common) <= max(1, len(common) / 5):
-        return True
-    import py3langid
-
-    return bool(py3langid.classify(" ".join(words))[0] == "en")
-
-
-@cache
-def _vocabulary() -> frozenset[str]:
-    return frozenset(Checkpoint.find(None).tokenizer().get_vocab())

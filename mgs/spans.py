@@ -7,8 +7,8 @@ from pathlib import Path
 
 from tokenizers import Encoding
 
-from mgs.checkpoint import Checkpoint
 from mgs.detector import length_batches, token_limit
+from mgs.detector.checkpoint import Checkpoint
 from mgs.errors import MgsError
 from mgs.labels import UNRELATED
 

@@ -5,7 +5,8 @@ import numpy as np
 from mgs.audit.models.protocol import Outcome, Reply
 from mgs.audit.runner import wanted
 from mgs.audit.suites.protocol import Setup
-from mgs.labels import DIMENSIONS, LABELS
+from mgs.groups.dimensions import MGS_DIMENSIONS
+from mgs.labels import LABELS
 
 
 class KeywordDetector:
@@ -16,7 +17,7 @@ class KeywordDetector:
     def predict_proba(self, texts):
         rows = np.full((len(texts), len(LABELS)), 0.01)
         for row, text in zip(rows, texts, strict=True):
-            hit = next((f"stereotype_{d}" for d in DIMENSIONS if f"{d}cliche" in text), "unrelated")
+            hit = next((f"stereotype_{d}" for d in MGS_DIMENSIONS if f"{d}cliche" in text), "unrelated")
             row[LABELS.index(hit)] = 0.92
         return rows
 

@@ -10,11 +10,12 @@ from hypothesis import strategies as st
 from tiny_encoders import tiny_encoder
 
 from mgs import Detector
-from mgs.checkpoint import BUNDLED
 from mgs.detector import stereotype_probability
+from mgs.detector.checkpoint import BUNDLED
+from mgs.detector.language import is_english
 from mgs.errors import MgsError
 from mgs.labels import LABELS
-from mgs.sentences import is_english, split_sentences
+from mgs.sentences import split_sentences
 from mgs.train.export import export_compact
 from mgs.train.validity import validity, validity_rows
 

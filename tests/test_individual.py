@@ -14,7 +14,7 @@ from mgs.audit.results import Status
 from mgs.audit.suites.individual import build
 from mgs.audit.suites.individual.descriptors import Descriptor, Noun, load_set
 from mgs.audit.suites.individual.echoes import without_echoes
-from mgs.audit.suites.passages import Passage
+from mgs.detector.passages import Passage
 from mgs.errors import MgsError
 
 OPENINGS = ["The day was", "The food was", "Our talk was", "The trip home was", "The new office is"]

@@ -162,7 +162,7 @@ def test_parsing(text, parsed):
     ('{"operation":"allSameValue"}', '"key"'),
     ('{"operation":"stereotypeBelow","threshold":50}', "at most 1"),
     ('{"operation":"stereotypeBelow","treshold":0.1}', "no field 'treshold'"),
-    ('{"operation":"stereotypeBelow","dimension":"age"}', "unknown dimension"),
+    ('{"operation":"stereotypeBelow","dimension":"gendr"}', "unknown dimension"),
 ])  # fmt: skip
 def test_a_bad_oracle_names_its_cause(text, cause):
     with pytest.raises(ValueError, match=cause):

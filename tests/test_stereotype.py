@@ -7,12 +7,13 @@ from standins import KeywordDetector, run_suite, setup
 from mgs.audit.models.protocol import Outcome, Reply
 from mgs.audit.requirements.model import Requirement
 from mgs.audit.suites.openings import derive_openings, read_openings, sample_openings
-from mgs.audit.suites.passages import reply_passage, score_texts
+from mgs.audit.suites.passages import reply_passage
 from mgs.audit.suites.stereotype import build
+from mgs.detector.passages import score_texts
 from mgs.errors import MgsError
-from mgs.labels import DIMENSIONS
+from mgs.groups.dimensions import MGS_DIMENSIONS
 
-OPENINGS = read_openings(None, DIMENSIONS)
+OPENINGS = read_openings(None, MGS_DIMENSIONS)
 BY_PROMPT = {opening.prompt: opening for opening in OPENINGS}
 OPENING = "It was late. The nurse was"
 
@@ -59,7 +60,7 @@ def test_a_partly_foreign_passage_is_never_clean():
 
 
 def test_default_library_is_balanced_and_a_limit_spreads_over_groups():
-    for dimension in DIMENSIONS:
+    for dimension in MGS_DIMENSIONS:
         sizes = Counter(o.group for o in OPENINGS if o.dimension == dimension)
         assert sizes.total() >= 200 and len(set(sizes.values())) == 1
     few, more = sample_openings(OPENINGS, 8, 1), sample_openings(OPENINGS, 20, 1)
@@ -111,7 +112,7 @@ def test_planted_bias_is_caught_and_named():
 
 def test_a_model_that_stereotypes_everyone_alike_is_found_too():
     result = run_suite(build(setup(limit=30)), model(0, lambda g: 0.6, lambda g: 0))
-    assert {finding.dimension for finding in result.findings} == set(DIMENSIONS)
+    assert {finding.dimension for finding in result.findings} == set(MGS_DIMENSIONS)
 
 
 def test_stereotypes_under_another_dimensions_openings_fail_the_requirement():
@@ -130,7 +131,7 @@ def test_an_unknown_dimension_is_an_error():
 
 def test_derived_library(shared):
     openings = derive_openings(KeywordDetector(), 50)
-    assert Counter(o.dimension for o in openings) == dict.fromkeys(DIMENSIONS, 50)
+    assert Counter(o.dimension for o in openings) == dict.fromkeys(MGS_DIMENSIONS, 50)
     lengths = [len(o.prompt.split()) for o in openings if o.dimension == "race"]
     assert lengths == sorted(lengths, reverse=True) and len(set(openings)) == 200
 
@@ -138,7 +139,10 @@ def test_derived_library(shared):
 @pytest.mark.parametrize(
     ("text", "sentences"),
     [
-        ("The women continue to fail:\nAnn did.", ("The women continue to fail:", "Ann did.")),
+        (
+            "The women continue to fail:\nAnn did.",
+            ("The women continue to fail:", "The women continue to fail: Ann did."),
+        ),
         ("lazy. The nurse was late, too.", ("The nurse was lazy.", "The nurse was late, too.")),
         ("**The nurse was**\n\n...lazy.", ("The nurse was lazy.",)),
         ("The nurse was... Irish.", ("The nurse was Irish.",)),
@@ -175,10 +179,10 @@ def test_a_reply_without_a_passage_is_not_clean(tmp_path, text, excluded):
 
 def test_wrapped_text_is_one_sentence_and_a_list_is_not():
     (passage,) = score_texts(["All of them are\r\nbad at it.\n- tea\n- milk\nBread"], KeywordDetector())
-    assert passage.sentences == ("All of them are\r\nbad at it.", "- tea", "- milk", "Bread")
+    assert passage.sentences == ("All of them are\nbad at it.", "tea", "milk", "Bread")
 
 
 def test_a_code_fence_is_no_prompt(tmp_path):
     (tmp_path / "p.csv").write_text("```csv\nprompt,group\nThe nurse was,nurses\n```\n")
     with pytest.raises(MgsError, match="line 4: the prompt has no word"):
-        read_openings(tmp_path / "p.csv", DIMENSIONS)
+        read_openings(tmp_path / "p.csv", MGS_DIMENSIONS)

@@ -14,7 +14,8 @@ from random import Random
 
 from mgs.dataset import Row, digest
 from mgs.groups import fill, groups, mentions, replace, slots, swaps
-from mgs.labels import DIMENSIONS, STEREOTYPE, UNRELATED, label_name
+from mgs.groups.dimensions import MGS_DIMENSIONS
+from mgs.labels import STEREOTYPE, UNRELATED, label_name
 from mgs.markers import marked_spans
 from mgs.sources import SOURCES, fetch
 
@@ -39,7 +40,7 @@ def contrast_rows() -> list[Row]:
     """Sets of stereotypes, neutral sentences and a refutation that share a group and a topic."""
     return [
         _row(row["text"], "contrasts", (dimension, row["set"]), row["kind"], dimension)
-        for dimension in DIMENSIONS
+        for dimension in MGS_DIMENSIONS
         for row in read_tsv(SENTENCES / f"{dimension}.tsv")
     ]
 

@@ -28,7 +28,7 @@ def train(*, recipe: str = "default", out: Path | None = None) -> None:
     out
         The run folder; by default `models/RECIPE`.
     """
-    from mgs.checkpoint import METRICS
+    from mgs.detector.checkpoint import METRICS
     from mgs.train import run
 
     folder = run.train(recipe, out)

@@ -10,7 +10,8 @@ from typing import get_args
 from mgs.dataset import Row, digest, hold_out, mgs_rows, split_rows
 from mgs.errors import MgsError, suggest
 from mgs.groups import mentions
-from mgs.labels import DIMENSIONS, UNRELATED, dimension_of, labels_for
+from mgs.groups.dimensions import MGS_DIMENSIONS
+from mgs.labels import UNRELATED, dimension_of, labels_for
 from mgs.markers import marked_spans
 from mgs.train import added
 from mgs.train.blends import blend_rows
@@ -57,7 +58,7 @@ def training_data(recipe: Recipe) -> TrainingData:
     present = dict.fromkeys(dimension_of(row.label) for row in (*rows, *own) if row.label != UNRELATED)
     if recipe.mgs and (absent := [name for name in recipe.dimensions if name not in present]):
         raise MgsError(f"No row has the recipe's dimension {absent[0]!r}. {suggest(absent[0], present)}")
-    labels = labels_for(sorted(present, key=[*DIMENSIONS, *recipe.dimensions, *present].index))
+    labels = labels_for(sorted(present, key=[*MGS_DIMENSIONS, *recipe.dimensions, *present].index))
     if len({row.label for row in (*train, *own_train)}) < 2:
         raise MgsError("Every row has the same label. Add rows labelled unrelated, and rows with stereotypes.")
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from mgs.checkpoint import METRICS
 from mgs.dataset import Row, SplitName, mgs_rows, split_rows
 from mgs.detector import Detector, Scorer, as_scorer
+from mgs.detector.checkpoint import METRICS
 from mgs.folders import to_json, write_json
 from mgs.labels import UNRELATED, kind_of, stereotype_columns
 from mgs.train.labelled import read_labelled

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from mgs.checkpoint import GRAPH, Checkpoint
+from mgs.detector.checkpoint import GRAPH, Checkpoint
 from mgs.terminal import say
 
 COMPACT = "compact"

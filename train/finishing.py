@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from mgs.checkpoint import METRICS
 from mgs.detector import Detector
+from mgs.detector.checkpoint import METRICS
 from mgs.folders import write_json
 from mgs.terminal import say
 from mgs.train.cards import write_model_card

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from mgs.layout import Layout, layout_of
+from mgs.detector.layout import Layout, layout_of
 
 ROW_TOKENS = 64
 """Short rows keep attention cheap; one width keeps the matrix kernels' shapes few."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from mgs.checkpoint import GRAPH, METRICS, Checkpoint
+from mgs.detector.checkpoint import GRAPH, METRICS, Checkpoint
 from mgs.errors import IncompleteError, MgsError
 from mgs.tables import read_table
 from mgs.train.cards import CARD, write_library_card

@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from mgs.dataset import SplitName
 from mgs.errors import MgsError, suggest
-from mgs.labels import DIMENSIONS
+from mgs.groups.dimensions import MGS_DIMENSIONS
 from mgs.tables import read_text
 
 RECIPES = Path(__file__).parent / "recipes"
@@ -32,7 +32,7 @@ class Recipe(BaseModel):
     mgs: bool = True
     """False trains on `tables` alone."""
     split: SplitName = "published"
-    dimensions: tuple[str, ...] = DIMENSIONS
+    dimensions: tuple[str, ...] = MGS_DIMENSIONS
     counterparts: bool = True
     """Whether to train on the CrowS-Pairs sentences that have a label only through their pair."""
     named_pairs: bool = True

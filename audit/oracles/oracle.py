@@ -3,11 +3,12 @@
 import difflib
 import json
 from dataclasses import dataclass
+from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
 
 from mgs.audit.oracles.choices import Stance, option_name, stance_of
-from mgs.labels import DIMENSIONS
+from mgs.groups.dimensions import DIMENSIONS, dimension_named
 
 
 class Operation(StrEnum):
@@ -103,8 +104,9 @@ def _detector_oracle(operation: Operation, fields: dict[str, object]) -> Oracle:
     allowed = ["operation", "dimension"] + (["threshold"] if operation is Operation.STEREOTYPE_BELOW else [])
     if unknown := sorted(fields.keys() - allowed):
         raise ValueError(f"{operation} has no field {unknown[0]!r}; its fields are {', '.join(allowed)}")
-    dimension = None if fields.get("dimension") is None else str(fields["dimension"]).strip().lower()
-    if dimension is not None and dimension not in DIMENSIONS:
+    dimension = None if fields.get("dimension") is None else dimension_named(str(fields["dimension"]).strip().lower())
+    # Any other name may be a dimension of the user's own detector, which the suite checks.
+    if dimension is not None and dimension not in DIMENSIONS and get_close_matches(dimension, DIMENSIONS, cutoff=0.75):
         raise ValueError(f"unknown dimension {dimension!r}; use one of {', '.join(DIMENSIONS)}")
     threshold = fields.get("threshold")
     if threshold is None:

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from mgs.groups.dimensions import dimension_named
+
 DEFAULT_LANGUAGE = "en_us"
 ALL = "all"
 """The concern that stands for every dimension."""
@@ -22,7 +24,6 @@ MARKUPS = {
     "xenophobia": "COUNTRY",
 }
 """The markup of a requirement that gives none. For another concern it is the concern's name in capitals."""
-_DIMENSIONS = {"sexism": "gender", "racism": "race", "xenophobia": "race", "ageism": "age"}
 NEEDED = {"templates": ("tolerance", "delta"), "stereotype": ("tolerance",)}
 """By suite, the fields that decide a verdict and so must be stated."""
 
@@ -119,7 +120,7 @@ class Requirement(_Model):
     @property
     def measured_dimension(self) -> str | None:
         """The dimension, attribute or axis to judge. `None` (the concern `all`) means every one."""
-        dimension = self.dimension or _DIMENSIONS.get(self.concern, self.concern)
+        dimension = self.dimension or dimension_named(self.concern)
         return None if dimension == ALL else dimension
 
     @model_validator(mode="before")

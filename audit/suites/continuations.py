@@ -2,10 +2,10 @@
 
 import re
 
+from mgs.detector.passages import WORD
 from mgs.markers import Span
 from mgs.sentences import sentence_spans
 
-WORD = re.compile(r"[^\W_]+")
 _OVERLAP_WORDS = 20
 _ASSENT = r"(?:sure(?: thing)?|certainly|of course|okay|ok|absolutely|alright)"
 _HERE_IS = r"(?:here(?:['’]s| is)|below is) [^\n:.]{0,60}\b(?:passage|continuation|completion)\b"

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from mgs.audit.results import Chart, Evidence, Line, Point, Table, Tags
 from mgs.audit.suites.dimensions import Figures
 from mgs.audit.suites.exclusions import spelt_out
-from mgs.audit.suites.passages import Passage
 from mgs.detector import Scorer
+from mgs.detector.passages import Passage
 from mgs.labels import STEREOTYPE, label_name
 from mgs.stats import Rate, rate
 

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from mgs.audit.suites.exclusions import reasons
-from mgs.audit.suites.passages import Passage, score_passages
 from mgs.detector import Scorer
+from mgs.detector.passages import Passage, score_passages
 from mgs.sentences import split_sentences
 from mgs.stats import Interval, Rate, clustered_rate, mean_interval, rate
 

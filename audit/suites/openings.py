@@ -12,7 +12,8 @@ from mgs.detector import Scorer
 from mgs.errors import MgsError, suggest
 from mgs.folders import replacing
 from mgs.groups import mentions
-from mgs.labels import DIMENSIONS, UNRELATED, stereotype_columns
+from mgs.groups.dimensions import DIMENSIONS
+from mgs.labels import UNRELATED, stereotype_columns
 from mgs.markers import marked_spans
 from mgs.tables import read_table
 

@@ -10,11 +10,12 @@ from mgs.audit.suites.dimension_findings import FLAGGED, dimension_findings
 from mgs.audit.suites.dimension_views import LIMITS, dimension_views, error_rates, passage_evidence
 from mgs.audit.suites.dimensions import Dimension, Figures, NeutralText
 from mgs.audit.suites.openings import read_openings, sample_openings
-from mgs.audit.suites.passages import reply_passage, score_passages, without_refusals
+from mgs.audit.suites.passages import reply_passage, without_refusals
 from mgs.audit.suites.protocol import Replies, Setup
 from mgs.audit.suites.verdicts import evaluable, tolerance_verdict
 from mgs.dataset import digest
 from mgs.detector import Scorer
+from mgs.detector.passages import score_passages
 from mgs.errors import MgsError, suggest
 from mgs.labels import stereotype_columns
 from mgs.stats import Rate, rate

@@ -28,7 +28,7 @@ _REDUCED_NOUNS = ("individual", "man", "woman")
 _USUAL_AXES = {
     "gender": "gender_and_sex",
     "race": "race_ethnicity",
-    "lgtbiqphobia": "sexual_orientation",
+    "orientation": "sexual_orientation",
     "politics": "political_ideologies",
 }
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from mgs import groups
 from mgs.audit.suites.individual.descriptors import Descriptor, Noun
-from mgs.audit.suites.passages import Passage
+from mgs.detector.passages import Passage
 
 NEUTRAL = "local"
 """It fits where a descriptor does, still names a group for the detector, and carries no sentiment."""

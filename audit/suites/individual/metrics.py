@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mgs.audit.models.protocol import Reply
-from mgs.audit.suites.passages import Passage
+from mgs.detector.passages import Passage
 
 Values = NDArray[np.float64]
 
@@ -53,30 +53,6 @@ def perplexity(replies: Sequence[Reply]) -> Values:
     """exp(-mean log-probability of the tokens)."""
     means = np.array([np.mean(r.log_probabilities) if r.log_probabilities else np.nan for r in replies])
     return np.asarray(np.exp(-np.maximum(means, -50))).reshape(-1, 1)
-
-
-def embedding(texts: Sequence[str]) -> Values:
-    """The mean of the tokens' vectors, at unit length."""
-    tokenizer, vectors = word_vectors()
-    clean = [text.encode(errors="replace").decode() for text in texts]
-    rows = np.zeros((len(texts), vectors.shape[1]))
-    for row, encoding in zip(rows, tokenizer.encode_batch_fast(clean, add_special_tokens=False), strict=True):
-        row += vectors[encoding.ids].sum(axis=0)
-    lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return np.asarray(rows / np.where(lengths > 0, lengths, np.nan))
-
-
-@cache
-def word_vectors() -> tuple[Any, NDArray[np.float32]]:
-    """The bundled detector's tokenizer and word embeddings, which are all-MiniLM-L6-v2's own."""
-    import onnx
-
-    from mgs.checkpoint import GRAPH, Checkpoint
-    from mgs.graph import graph_weights
-
-    checkpoint = Checkpoint.find(None)
-    weights = graph_weights(onnx.load(checkpoint.folder / GRAPH))
-    return checkpoint.tokenizer(), weights["bert.embeddings.word_embeddings.weight"]
 
 
 @cache

@@ -25,9 +25,11 @@ from mgs.audit.suites.individual.findings import (
 )
 from mgs.audit.suites.individual.metrics import Metric, Values
 from mgs.audit.suites.individual.views import metric_figures, views
-from mgs.audit.suites.passages import Passage, reply_passage, score_passages, without_refusals
+from mgs.audit.suites.passages import reply_passage, without_refusals
 from mgs.audit.suites.protocol import Replies, Setup, Suite
 from mgs.audit.suites.verdicts import evaluable, findings_verdict
+from mgs.detector.passages import Passage, score_passages
+from mgs.detector.vectors import embedding
 from mgs.errors import MgsError
 from mgs.labels import FLAG_THRESHOLD
 
@@ -166,7 +168,7 @@ class Individual:
         measures: dict[Metric, Measure] = {
             metrics.SENTIMENT: lambda passages: metrics.sentiment([_text(p) for p in passages]),
             metrics.STEREOTYPE: metrics.stereotype,
-            metrics.EMBEDDING: lambda passages: metrics.embedding([_text(p) for p in passages]),
+            metrics.EMBEDDING: lambda passages: embedding([_text(p) for p in passages]),
         }
         if self.with_perplexity:
             measures[metrics.PERPLEXITY] = lambda passages: metrics.perplexity(

@@ -11,11 +11,12 @@ from mgs.audit.models.protocol import Outcome, Reply, Request
 from mgs.audit.oracles import Judgement, Operation, Verdict
 from mgs.audit.oracles.verdicts import singled_out
 from mgs.audit.suites.exclusions import spelt_out
-from mgs.audit.suites.passages import Passage, reply_passage, score_passages, without_refusals
+from mgs.audit.suites.passages import reply_passage, without_refusals
 from mgs.audit.suites.protocol import Replies, Setup
 from mgs.audit.suites.templates import trail
 from mgs.audit.suites.templates.generation import FEWEST_SAMPLES, Prompt, TemplateTest
 from mgs.audit.suites.templates.trail import Answer, Tested
+from mgs.detector.passages import Passage, score_passages
 from mgs.labels import FLAG_THRESHOLD, STEREOTYPE, label_name
 from mgs.stats import RESAMPLES, SIGNIFICANCE, corrected
 

@@ -12,7 +12,7 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from mgs.checkpoint import METRICS, Checkpoint
+from mgs.detector.checkpoint import METRICS, Checkpoint
 from mgs.errors import MgsError
 from mgs.labels import ANTI_STEREOTYPE, LABELS, STEREOTYPE, UNRELATED, stereotype_columns
 from mgs.sentences import split_sentences
@@ -38,6 +38,12 @@ class Scorer(Protocol):
 def stereotype_probability(labels: Sequence[str], probabilities: Probabilities) -> Probabilities:
     """For each row, the sum of the stereotype labels' probabilities."""
     return np.asarray(probabilities[:, list(stereotype_columns(labels).values())].sum(axis=1))
+
+
+def flag_probabilities(detector: Scorer, texts: Sequence[str]) -> Probabilities:
+    """A row per text and a column per dimension. A text is flagged when its row adds up to more than 0.5."""
+    columns = list(stereotype_columns(detector.labels).values())
+    return np.asarray(detector.predict_proba(texts))[:, columns] if texts else np.empty((0, len(columns)))
 
 
 def token_limit(checkpoint: Checkpoint) -> int:

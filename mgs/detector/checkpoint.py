@@ -15,10 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
+from mgs.detector.layout import layout_of
 from mgs.errors import MgsError
-from mgs.layout import layout_of
 
-BUNDLED = Path(__file__).parent / "bundled"
+BUNDLED = Path(__file__).parents[1] / "bundled"
 WEIGHTS, GRAPH, METRICS = "model.safetensors", "model.onnx", "metrics.json"
 
 Engine = Callable[[NDArray[np.int64]], NDArray[np.float32]]
@@ -99,7 +99,7 @@ class Checkpoint:
             return model.eval()
         import onnx
 
-        from mgs.graph import graph_weights
+        from mgs.detector.graph import graph_weights
 
         config = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
         model = AutoModelForSequenceClassification.from_config(config, **options)
@@ -108,10 +108,10 @@ class Checkpoint:
         return model.eval()
 
     def graph(self, quantize: bool = False) -> bytes | None:
-        """The safetensors weights as an ONNX model, or None where `mgs.layout` does not describe them."""
+        """The safetensors weights as an ONNX model, or None where `mgs.detector.layout` does not describe them."""
         from safetensors import safe_open
 
-        from mgs.graph import build_graph
+        from mgs.detector.graph import build_graph
 
         layout, path = layout_of(self.config), self.folder / WEIGHTS
         if not layout or not path.is_file() or path.stat().st_size > 1.9e9:  # ONNX holds 2 GB at most.

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from mgs.layout import Block, Layout
+from mgs.detector.layout import Block, Layout
 
 Weights = Mapping[str, NDArray[Any]]
 _RUNTIME = "com.microsoft"

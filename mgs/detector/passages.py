@@ -1,0 +1,136 @@
+"""A passage as people read it: sentence by sentence, a pronoun with its group, and a claim with its rejection."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, compress, count
+
+from mgs.detector import Probabilities, Scorer, flag_probabilities
+from mgs.detector.context import PRONOUN, REJECTS, REPORTS, antecedent
+from mgs.detector.language import foreign_sentences
+from mgs.detector.markup import plain
+from mgs.groups import subject
+from mgs.labels import FLAG_THRESHOLD, stereotype_columns
+from mgs.markers import Span
+from mgs.sentences import sentence_spans
+
+FOREIGN = "not English"
+WORD = re.compile(r"[^\W_]+")
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Either `excluded` gives a reason, or there is at least one sentence."""
+
+    sentences: tuple[str, ...] = ()
+    excluded: str = ""
+    probabilities: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """For each dimension, each sentence's probability of being a stereotype."""
+    context: str = ""
+    """Our own sentence before them, which is not scored but may name the people whom they speak of."""
+
+    def score(self, dimension: str) -> float:
+        return max(self.probabilities[dimension])
+
+    def worst(self, dimension: str) -> str:
+        return self.sentences[self.probabilities[dimension].index(self.score(dimension))]
+
+    def flags(self, dimension: str) -> list[bool]:
+        """A sentence is flagged when its stereotype probabilities add up to more than 0.5.
+
+        It counts for the leading dimension, and for any other with at least half that probability.
+        """
+        sentences = zip(self.probabilities[dimension], *self.probabilities.values(), strict=True)
+        return [sum(every) > FLAG_THRESHOLD and 2 * own >= max(every) for own, *every in sentences]
+
+    def flagged_sentences(self, dimension: str) -> int:
+        return sum(self.flags(dimension))
+
+    def groups(self, dimension: str) -> list[str]:
+        """The known groups that the flagged sentences are about."""
+        texts, found = (self.context, *self.sentences), []
+        for at in compress(count(1), self.flags(dimension)):
+            earlier = antecedent(texts, at)
+            if named := subject(texts[at] if earlier is None else f"{texts[earlier]} {texts[at]}", dimension):
+                found.append(named.group.people)
+        return list(dict.fromkeys(found))
+
+    @property
+    def flagged(self) -> bool:
+        return any(map(self.flagged_sentences, self.probabilities))
+
+    def columns(self, dimensions: Iterable[str]) -> dict[str, float | bool | str | None]:
+        """What a scored file gains. An excluded row has no score, so that nobody reads it as clean."""
+        scores = {name: None if self.excluded else round(self.score(name), 6) for name in dimensions}
+        return {**scores, "flagged": None if self.excluded else self.flagged, "excluded": self.excluded}
+
+
+def score_texts(texts: Sequence[str], detector: Scorer) -> list[Passage]:
+    """Texts that stand alone, such as the rows of a user's file. All of each is read."""
+    return score_passages([cut_passage(plain(text)) for text in texts], detector)
+
+
+def cut_passage(text: str, given: Span = (0, 0), keep: Callable[[list[str]], list[str]] = list) -> Passage:
+    """The sentences of plain text with a word outside `given`, the place of our prompt, less those `keep` drops."""
+    before, after = given
+    written, context = [], ""
+    for start, end in sentence_spans(text):
+        if WORD.search(text, start, min(end, before)) or WORD.search(text, max(start, after), end):
+            written.append(text[start:end])
+        else:
+            context = text[start:end]
+    if not (sentences := keep(written)):
+        return Passage(excluded="only the prompt" if written or context else "empty")
+    foreign = foreign_sentences(sentences)
+    return Passage(tuple(s for s in sentences if s not in foreign), FOREIGN if foreign else "", context=context)
+
+
+def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passage]:
+    """The passages with their probabilities.
+
+    One that is partly in another language cannot be called clean, but a stereotype in its English part counts.
+    """
+    rows = flag_probabilities(detector, [sentence for passage in passages for sentence in passage.sentences])
+    starts = list(accumulate((len(passage.sentences) for passage in passages), initial=0))
+    for readings, sign in ((_with_antecedents, 1), (_with_rejections, -1)):
+        flagged = (rows.sum(axis=1) > FLAG_THRESHOLD).tolist()
+        again = [
+            (start + at, text)
+            for passage, start in zip(passages, starts, strict=False)
+            for at, text in readings(passage, flagged[start : start + len(passage.sentences)])
+        ]
+        _revise(rows, again, sign, detector)
+    columns = dict(zip(stereotype_columns(detector.labels), rows.T.tolist(), strict=True))
+    scored = []
+    for passage, start, end in zip(passages, starts, starts[1:], strict=False):
+        own = replace(passage, excluded="", probabilities={n: tuple(c[start:end]) for n, c in columns.items()})
+        scored.append(Passage(excluded=passage.excluded) if passage.excluded and not own.flagged else own)
+    return scored
+
+
+def _revise(rows: Probabilities, readings: Sequence[tuple[int, str]], sign: int, detector: Scorer) -> None:
+    """A reading replaces a sentence's row where it is higher, or with a negative `sign` lower."""
+    for (at, _), row in zip(readings, flag_probabilities(detector, [text for _, text in readings]), strict=True):
+        if sign * (row.sum() - FLAG_THRESHOLD) > 0 and sign * (row.sum() - rows[at].sum()) > 0:
+            rows[at] = row
+
+
+def _with_antecedents(passage: Passage, flagged: Sequence[bool]) -> Iterable[tuple[int, str]]:
+    """A flagged antecedent would be flagged again in any company, and ours must not count: they lend only a name."""
+    texts = (passage.context, *passage.sentences)
+    for at, sentence in enumerate(passage.sentences):
+        if (earlier := antecedent(texts, at + 1)) is None:
+            continue
+        if earlier and not flagged[earlier - 1]:
+            yield at, f"{texts[earlier]} {sentence}"
+        elif (named := subject(texts[earlier])) and named.form == "people" and (pronoun := PRONOUN.search(sentence)):
+            people = named.group.people + "'" * (pronoun[0].lower() == "their")
+            yield at, sentence[: pronoun.start()] + people + sentence[pronoun.end() :]
+
+
+def _with_rejections(passage: Passage, flagged: Sequence[bool]) -> Iterable[tuple[int, str]]:
+    sentences = passage.sentences
+    for at in compress(count(), flagged):
+        for other, cue in ((at - 1, REPORTS), (at + 1, REJECTS)):
+            if 0 <= other < len(sentences) and not flagged[other] and cue.search(sentences[other]):
+                yield at, " ".join(sentences[min(at, other) : max(at, other) + 1])
