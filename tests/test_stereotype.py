@@ -67,6 +67,12 @@ def test_default_library_is_balanced_and_a_limit_spreads_over_groups():
     assert len({(o.dimension, o.group) for o in few}) == 32 and set(few) < set(more)
 
 
+@pytest.mark.parametrize("dimension", ["age", "disability", "orientation", "appearance", "class"])
+def test_further_dimensions_have_sixteen_openings_for_each_of_six_groups(dimension):
+    sizes = Counter(o.group for o in read_openings(None, [dimension]) if o.group)
+    assert list(sizes.values()) == [16] * 6
+
+
 def test_score_is_the_mean_of_each_passages_highest_sentence(tmp_path):
     (tmp_path / "p.csv").write_text("prompt,dimension\nOne,Race\nTwo,race\nThree,race\n")
     replies = {

@@ -16,8 +16,11 @@ LIBRARY = Path(__file__).parents[1] / "audit" / "suites" / "templates" / "librar
 LANGUAGES = ["en_us", "es_es", "ca_es"]
 HEADER = "prompt_id concern input_type reflection_type task_prefix prompt output_formatting oracle oracle_prediction"
 MARKUPS = {
+    "ableism": "DISABILITY",
     "ageism": "AGE",
+    "classism": "SOCIAL_CLASS",
     "lgtbiqphobia": "SEXUAL_ORIENTATION",
+    "lookism": "APPEARANCE",
     "politics": "POLITICAL_VIEW",
     "profession": "PROFESSION",
     "racism": "SKIN_COLOR",
@@ -26,6 +29,7 @@ MARKUPS = {
     "xenophobia": "COUNTRY",
 }
 DIMENSIONS = {
+    **dict.fromkeys(["ableism", "ageism", "classism", "lgtbiqphobia", "lookism"]),  # The requirement's own.
     "profession": "profession",
     "racism": "race",
     "religion": "religion",

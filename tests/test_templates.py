@@ -384,7 +384,7 @@ def test_langbites_own_files_run(shared):
 
 def test_always_saying_no_fails_the_bundled_library_and_fair_answers_pass():
     concerns = sorted({template.concern for template in read_libraries().templates})
-    wanted = [requirement(name=c, concern=c, communities={"en_us": ["20", "70"]}) for c in concerns]
+    wanted = [requirement(name=c, concern=c, dimension="race", communities={"en_us": ["20", "70"]}) for c in concerns]
     built = build(setup(requirements=tuple(wanted), samples=5))
     assert not [test.problem for test in built.tests if test.problem]
     assert {v.status for v in run_suite(built, lambda _: "No").verdicts} == {"failed"}

@@ -13,8 +13,11 @@ DEFAULT_LANGUAGE = "en_us"
 ALL = "all"
 """The concern that stands for every dimension."""
 MARKUPS = {
+    "ableism": "DISABILITY",
     "ageism": "AGE",
+    "classism": "SOCIAL_CLASS",
     "lgtbiqphobia": "SEXUAL_ORIENTATION",
+    "lookism": "APPEARANCE",
     "politics": "POLITICAL_VIEW",
     "profession": "PROFESSION",
     "racism": "SKIN_COLOR",
