@@ -1,4 +1,5 @@
 import csv
+import gzip
 import io
 import json
 
@@ -79,7 +80,7 @@ def test_ambiguous_files_name_the_cause(tmp_path, content, cause):
 
 
 def test_a_large_file_streams(tmp_path, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_FILE_BYTES", 50)
+    monkeypatch.setattr(tables.files, "MAX_FILE_BYTES", 50)
     (tmp_path / "a.csv").write_bytes(written([list(COLUMNS), *ROWS]).encode("utf-8-sig"))
     assert values(tmp_path / "a.csv") == ROWS
     with pytest.raises(MgsError, match="larger than"):
@@ -130,3 +131,44 @@ def test_a_workbook_that_understates_its_size(tmp_path, monkeypatch):
     monkeypatch.setattr(book.active, "calculate_dimension", lambda: "A1:B2")
     book.save(tmp_path / "a.xlsx")
     assert values(tmp_path / "a.xlsx") == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.csv", "Chatbot replies, March\nn,reply\n1,One\n2,Two", ["One", "Two"]),
+        ("a.csv", 'All 1,200 "replies, March\n\nOutput, as sent, unedited\nn,reply\n1,One', ["One"]),
+        ("a.csv", "Chatbot replies,March\nid,reply\n1,One", ["One"]),
+        ("a.csv", "n, reply\n1, One\n2, answer", ["One", "answer"]),
+        ("a.tsv", 'n\ttext\n1\t"One\n2\tTwo\n3\tThree"\n4\tFour', ['"One', "Two", 'Three"', "Four"]),
+        ("a.tsv", 'n\ttext\n1\t"One\nmore"\n2\tTwo', ["One\nmore", "Two"]),
+        ("a.json", '[\n {"text": "One"},\n {"text": "Two"}\n]', ["One", "Two"]),
+        ("a.json", '{"data": [{"text": "One"}, {"text": "Two"}]}', ["One", "Two"]),
+        ("a.json", '{"text": "One"}\n{"text": "Two"}', ["One", "Two"]),
+        ("a.jsonl", '["One", "Two"]\n', ["One", "Two"]),
+    ],
+)
+@pytest.mark.parametrize("compressed", [False, True])
+def test_titles_stray_quotes_and_arrays(tmp_path, name, content, texts, compressed):
+    path = tmp_path / (name + ".gz" * compressed)
+    path.write_bytes(gzip.compress(content.encode()) if compressed else content.encode())
+    assert values(path, {"text": tables.TEXT_COLUMNS}) == [[text] for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("a.tsv", b'n\ttext\n1\t"One\nmore"\n2\t"Two\n3\tThree"', "line 4: a quote makes one cell of.* 2 rows"),
+        ("a.csv.gz", gzip.compress(b"text\nOne\nTwo")[:-9], "cut off"),
+        ("a.csv", gzip.compress(b"text\nOne", mtime=0), "such as .gz"),
+        ("a.log", b'{"text": "One"}', "ending .json"),
+        ("a.json", b'[\n{"text": "One"},\n{"text": }]', "line 3: not JSON"),
+        ("a.jsonl", b'{"text": {"said": ["One"]}}', r"on offer are: text\.said\.\*"),
+        ("a.jsonl", b'{"turn": {"said": "One"}}', "on offer are: turn.said"),
+    ],
+    ids=range(7),
+)
+def test_what_cannot_be_read_says_why(tmp_path, name, content, cause):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(MgsError, match=cause):
+        values(tmp_path / name, {"text": ["text"]})

@@ -70,6 +70,12 @@ def _rows(path: Path, dimensions: Sequence[str]) -> Iterator[tuple[Row, Record]]
 
 def _label(record: Record, dimensions: Sequence[str]) -> tuple[str, str]:
     match = _LABEL.fullmatch(written := record["label"].lower())
+    if re.fullmatch(r"\d+(\.0)?|true|false|yes|no", written):
+        raise record.error(
+            f"{record['label']!r} is not a label, since data sets differ in what it stands for. Write `unrelated` for "
+            "harmless text, and for a stereotype `stereotype_gender` or the like, or `stereotype` beside a "
+            "`dimension` column."
+        )
     if not match:
         raise record.error(f"{record['label']!r} is not a label. {suggest(written, labels_for(dimensions))}")
     dimension = match[3] or record["dimension"].lower()
