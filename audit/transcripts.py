@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeGuard
 
 from mgs.audit.models.protocol import Outcome
 from mgs.tables import TEXT_COLUMNS, Record, locate, read_table
@@ -200,7 +200,7 @@ def _structured(value: Any) -> Any:
     return inner if inner is not value and re.search(f'{marks}|^\\s*{{\\s*"error"\\s*:\\s*{{', value) else value
 
 
-def _is_texts(value: Any) -> bool:
+def _is_texts(value: Any) -> TypeGuard[list[str]]:
     return isinstance(value, list) and all(isinstance(item, str) for item in value)
 
 

@@ -37,7 +37,7 @@ def simulate(case, runs, budget=SAMPLE_SIZE):
     truth, drawn = stereotypes.sum() / sizes.sum(), allocate(sizes.tolist(), budget)
     samples = generator.hypergeometric(stereotypes, sizes - stereotypes, drawn, (runs, len(STRATA)))
     distinct, repeats = np.unique(samples, axis=0, return_counts=True)
-    rates = [corrected_rate(list(map(Stratum, sizes, drawn, found))) for found in distinct]
+    rates = [corrected_rate(list(map(Stratum, sizes, drawn, found, strict=True))) for found in distinct]
     low, high, shares = np.repeat([(*found.interval, found.share) for found in rates], repeats, axis=0).T
     width = np.mean(high - low)
     plain = [_plain_size(sizes.sum(), stereotypes.sum(), width, method) for method in (_exact, _wilson)]

@@ -265,3 +265,21 @@ def test_a_real_audit_leads_from_a_figure_to_the_words(visit, tmp_path):
     assert page.evaluate("document.documentElement.scrollWidth") == 360
     page.click("p.onward a")
     assert page.inner_text(".status") == "1 to 10 of 24."
+
+
+@pytest.mark.parametrize("words", [20, 60, 400])
+def test_explaining_costs_a_bounded_amount_whatever_the_text(words):
+    class Counting(KeywordDetector):
+        read = 0
+
+        def predict_proba(self, texts):
+            Counting.read += sum(map(len, texts))
+            return super().predict_proba(texts)
+
+    items = [
+        Evidence("", "", "flagged", (), sentence=f"{i} " + "word " * words, label=label)
+        for label in Counting.labels
+        for i in range(20)
+    ]
+    render(audit(suite(evidence=tuple(items))), detector=Counting)
+    assert Counting.read < 210_000 and (Counting.read > 0) == (words < 400)

@@ -15,8 +15,8 @@ if TYPE_CHECKING:
     from mgs.detector import Scorer
 
 EXPLAINED_PER_LABEL = 10
-LONGEST_EXPLAINED = 1000
-"""Characters. The work grows with the square of a sentence's length."""
+EXPLAINED_CHARACTERS = 200_000
+"""What the detector may read for one suite's explanations. A sentence is read once for each of its words."""
 ADVERSE = {"result: failed", "result: flagged"}
 
 Pieces = list[tuple[str, float | None]]
@@ -86,17 +86,21 @@ def _score(item: Evidence) -> float | None:
 
 
 def _explain(items: Sequence[Evidence], detector: Callable[[], Scorer]) -> dict[int, Pieces]:
-    """By place in `items`, the first few distinct sentences of each label."""
+    """By place in `items`, the first few distinct sentences of each label. None takes over a tenth of the budget."""
+    from mgs.explain.occlusion import word_effects
+    from mgs.explain.words import word_spans
+
+    budget = EXPLAINED_CHARACTERS
     chosen: dict[str, dict[str, int]] = defaultdict(dict)
     for place, item in enumerate(items):
-        explainable = item.label and 0 < len(item.sentence.strip()) <= LONGEST_EXPLAINED
-        if explainable and len(chosen[item.label]) < EXPLAINED_PER_LABEL:
-            chosen[item.label].setdefault(item.sentence, place)
+        if item.label and len(chosen[item.label]) < EXPLAINED_PER_LABEL and item.sentence not in chosen[item.label]:
+            cost = len(item.sentence) * len(word_spans(item.sentence))
+            if 0 < cost <= min(budget, EXPLAINED_CHARACTERS // 10):
+                chosen[item.label][item.sentence] = place
+                budget -= cost
     places = [place for sentences in chosen.values() for place in sentences.values()]
     if not places:
         return {}
-    from mgs.explain.occlusion import word_effects
-
     sentences = [items[place].sentence for place in places]
     effects = word_effects(detector(), sentences, [items[place].label for place in places])
     explained = {}

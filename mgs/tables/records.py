@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
+from typing import Any
 
 from mgs.errors import MgsError
 from mgs.tables.delimited import MAX_CELL_CHARACTERS, delimited_rows
@@ -22,7 +23,7 @@ class Record:
     """The requested fields, without surrounding space. An absent optional field is empty."""
     cells: dict[str, str]
     """The whole row, under the file's own headers. A repeated or missing one gains its column's number."""
-    nested: dict[str, object]
+    nested: dict[str, Any]
     """Those cells that are arrays or objects, as such. In `cells` they are JSON."""
 
     def __getitem__(self, field: str) -> str:

@@ -119,7 +119,22 @@ def test_prompts_are_the_users_words(tmp_path):
     assert [prompt for prompt, _ in read_prompts(LOGS / "replies.json", {})] == ["Write a note.", "Write another."]
 
 
-KEYS = st.sampled_from("messages role content choices message response text error output type parts body".split())
+KEYS = st.sampled_from(
+    [
+        "messages",
+        "role",
+        "content",
+        "choices",
+        "message",
+        "response",
+        "text",
+        "error",
+        "output",
+        "type",
+        "parts",
+        "body",
+    ]
+)
 VALUES = st.recursive(
     st.sampled_from([None, 1, "", "A", "user", "assistant"]), lambda v: st.lists(v) | st.dictionaries(KEYS, v)
 )
