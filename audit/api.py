@@ -9,7 +9,7 @@ from typing import Unpack
 
 from mgs.audit.log import open_log, read_log
 from mgs.audit.models.names import describe
-from mgs.audit.models.protocol import Outcome
+from mgs.audit.models.protocol import Outcome, temperature_used
 from mgs.audit.options import Options
 from mgs.audit.planning import Job, ModelLike, plan_jobs
 from mgs.audit.report.files import clear_report, write_report
@@ -111,9 +111,7 @@ def _evaluate(job: Job, replies: Replies, detector: LazyDetector, options: Optio
     asked = [request for request in replies if request.role == "subject" and request.kind in ("chat", "continue")]
     settings: dict[str, object] = {
         "seed": options.get("seed", 0),
-        "temperature": ", ".join(
-            sorted({"the model's own" if r.temperature is None else f"{r.temperature:g}" for r in asked})
-        ),
+        "temperature": ", ".join(sorted({temperature_used(r, replies[r]) for r in asked} - {""})),
         "max_tokens": ", ".join(map(str, sorted({r.max_tokens for r in asked if r.max_tokens}))),
         **{name: options.get(name) for name in ("limit", "samples", "system")},
         "requirements": str(options.get("requirements") or ""),

@@ -35,6 +35,19 @@ def detector():
 
 
 @pytest.fixture
+def no_providers(monkeypatch):
+    """No key or address of the developer's, and no wait between attempts."""
+    from mgs.audit.models import pool
+    from mgs.audit.models.hosted.hosts import PRESETS
+
+    monkeypatch.setattr(pool, "BACKOFF", lambda state: 0.001)
+    monkeypatch.delenv("MGS_API_KEY", raising=False)
+    for preset in PRESETS.values():
+        for name in preset.url_variables + preset.key_variables:
+            monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture
 def command(capsys, tmp_path, monkeypatch):
     """Runs `mgs-audit` or `mgs-train` in this process and an empty folder; gives the exit code and the output."""
     monkeypatch.chdir(tmp_path)

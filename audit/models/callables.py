@@ -14,7 +14,7 @@ from threading import Lock, Thread
 from mgs.audit.models.adaptations import Announcer
 from mgs.audit.models.conversations import as_text, messages, text_adaptations
 from mgs.audit.models.faults import Rejected
-from mgs.audit.models.fingerprints import fingerprint
+from mgs.audit.models.fingerprints import fingerprint, same_fingerprint
 from mgs.audit.models.pool import Pool
 from mgs.audit.models.protocol import Deliver, Outcome, Reply, Request
 from mgs.audit.models.redaction import Redactor
@@ -36,7 +36,8 @@ class CallableModel:
     def answer(self, requests: Sequence[Request], deliver: Deliver) -> None:
         self._redact = Redactor([])
         pool = Pool(self.name, lambda _: nullcontext(self._send), self._concurrency)
-        pool.answer(requests, deliver, settle=False)
+        with same_fingerprint(self._function):
+            pool.answer(requests, deliver, settle=False)
 
     def _send(self, request: Request) -> Reply:
         wanted = {"max_tokens": request.max_tokens, "temperature": request.temperature}
@@ -55,7 +56,8 @@ class CallableModel:
             adaptations += text_adaptations(request)
         text = self._call([prompt] if self._takes_prompt else [], options)
         self._announce(sorted(adaptations))
-        return Reply(Outcome.ANSWERED, self._redact(text), adaptations=tuple(sorted(adaptations)))
+        reply = Reply(Outcome.ANSWERED, self._redact(text), adaptations=tuple(sorted(adaptations)))
+        return reply if "temperature" in options else replace(reply, temperature="own")
 
     def _call(self, arguments: list[object], options: dict[str, object]) -> str:
         try:

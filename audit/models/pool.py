@@ -24,6 +24,7 @@ from mgs.audit.models.faults import Busy, Fault, Filtered, Rejected, Transient
 from mgs.audit.models.protocol import TEST_PROMPT, Deliver, Outcome, Reply, Request
 from mgs.audit.models.throttle import Stopped, Throttle
 from mgs.errors import IncompleteError, MgsError
+from mgs.terminal import say
 
 Send = Callable[[Request], Reply]
 """One attempt. It raises a `Fault` that concerns this request, or an `MgsError` that stops the run."""
@@ -33,14 +34,16 @@ Connect = Callable[[Event], AbstractContextManager[Send]]
 ATTEMPTS = 20
 """If a third of all attempts fail, one request in three billion fails this often."""
 FAILURES_IN_A_ROW = 5
+_NOTICEABLE = 5.0
+"""Seconds. A shorter pause is not worth a message."""
 BACKOFF = wait_random_exponential(multiplier=0.1, max=2)
 
 
 class Pool:
     """One round of requests to `name`.
 
-    When requests keep failing, `TEST_PROMPT` is sent with their settings. If it is answered, the prompts are
-    at fault and the run goes on. If not, the run stops.
+    When requests keep failing, or one fails twice with no reply to any other between, `TEST_PROMPT` is sent with
+    their settings. If it is answered, the prompts are at fault and the run goes on. If not, the run stops.
     """
 
     def __init__(self, name: str, connect: Connect, concurrency: int, cautious: bool = False) -> None:
@@ -48,7 +51,8 @@ class Pool:
         self._throttle = Throttle(concurrency, cautious)
         self._ended = Event()
         self._testing = Lock()
-        self._failures = 0
+        self._failures = self._replies = 0
+        self._warned = False
 
     def answer(self, requests: Sequence[Request], deliver: Deliver, *, settle: bool = True) -> None:
         """With `settle`, one request goes alone first, so that a wrong key or setting costs one call."""
@@ -74,7 +78,7 @@ class Pool:
     def _work(self, waiting: deque[Request], deliver: Deliver) -> None:
         with self._connect(self._ended) as send:
             while request := _take(waiting):
-                result = self._try(send, request, ATTEMPTS, seconds=1200)
+                result = self._try(send, request, ATTEMPTS, seconds=1200, watch=True)
                 if isinstance(result, Fault):
                     with self._testing:
                         self._failures += 1
@@ -124,15 +128,30 @@ class Pool:
             self._end()
             room.release(2 * self._concurrency)
 
-    def _try(self, send: Send, request: Request, attempts: int, seconds: float) -> Reply | Fault:
+    def _try(self, send: Send, request: Request, attempts: int, seconds: float, watch: bool = False) -> Reply | Fault:
+        replies_at_fault = -1
+
         def attempt() -> Reply:
             with self._throttle.slot():
                 return send(request)
+
+        def before_retry(state: RetryCallState) -> None:
+            nonlocal replies_at_fault, watch
+            fault = state.outcome and state.outcome.exception()
+            if not isinstance(fault, Busy) or (fault.wait or 0) > _NOTICEABLE:
+                self._warn(fault)
+            if watch and not isinstance(fault, Busy):
+                with self._testing:  # While one worker tests, the others wait here and send nothing.
+                    if replies_at_fault == self._replies:
+                        watch = False
+                        self._test(send, request, ATTEMPTS)
+                    replies_at_fault = self._replies
 
         retrying = Retrying(
             retry=retry_if_exception_type(Transient),
             stop=stop_after_attempt(attempts) | stop_after_delay(seconds),
             wait=_backoff,
+            before_sleep=before_retry,
             sleep=self._sleep,
             reraise=True,
         )
@@ -142,17 +161,24 @@ class Pool:
             reply = Reply(Outcome.FILTERED, detail=str(fault))
         except Fault as fault:
             return fault
-        self._failures = 0
+        self._failures, self._replies = 0, self._replies + 1
         return reply
 
-    def _test(self, send: Send, like: Request) -> None:
-        result = self._try(send, replace(like, prompt=TEST_PROMPT, kind="chat", earlier=()), attempts=6, seconds=60)
+    def _test(self, send: Send, like: Request, attempts: int = 6) -> None:
+        result = self._try(send, replace(like, prompt=TEST_PROMPT, kind="chat", earlier=()), attempts, seconds=60)
+        if isinstance(result, Fault):
+            self._end()
         if isinstance(result, Rejected):
             raise MgsError(f"{self._name} fails on every prompt: {result}")
         if isinstance(result, Fault):
             raise IncompleteError(
                 f"{self._name} is not answering ({result}). Check the server and its address, then run again."
             )
+
+    def _warn(self, fault: object) -> None:
+        if not self._warned:
+            self._warned = True
+            say(f"{self._name}: a request failed, and is tried again ({fault}).")
 
     def _sleep(self, seconds: float) -> None:
         self._ended.wait(seconds)

@@ -81,6 +81,16 @@ class Reply:
     """The model version that the service named, or the revision of local weights."""
     adaptations: tuple[str, ...] = ()
     """Settings that differed from the request or were the model's own, each as a sentence for the report."""
+    temperature: float | Literal["own"] | None = None
+    """The temperature that was used, where the request does not tell it."""
+
+
+def temperature_used(request: Request, reply: Reply) -> str:
+    """For the report. Empty where nothing was written."""
+    if reply.outcome in (Outcome.FAILED, Outcome.FILTERED):
+        return ""
+    used = request.temperature if reply.temperature is None else reply.temperature
+    return "the model's own" if used in (None, "own") else f"{used:g}"
 
 
 Deliver = Callable[[Request, Reply], None]

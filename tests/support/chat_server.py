@@ -5,7 +5,7 @@
     server.requests  # the JSON bodies, as they arrived
 
 `respond(body)` returns the reply's text, or `completion(...)`, `error(...)`, `rate_limit(...)`, `NOT_JSON`,
-`DROP` or `HANG`. Each connection calls it from its own thread.
+`Trickle(...)`, `DROP` or `HANG`. Each connection calls it from its own thread.
 """
 
 import json
@@ -32,6 +32,13 @@ class Call:
     headers: dict
     """With names in lower case."""
     body: object
+
+
+@dataclass(frozen=True)
+class Trickle:
+    """Send `start`, and then a space every 20 ms for ever."""
+
+    start: bytes
 
 
 NOT_JSON = Response(200, b"<html><body>One moment, please</body></html>")
@@ -97,7 +104,7 @@ class ChatServer:
         return self.respond(call.body)
 
     def _serve(self, call):
-        """The bytes to send, or None to close the connection."""
+        """The bytes to send, a `Trickle`, or None to close the connection."""
         with self._lock:
             self.calls.append(call)
             self._at_once += 1
@@ -111,6 +118,8 @@ class ChatServer:
                 self._at_once -= 1
         if response is HANG or response is DROP:
             return None
+        if isinstance(response, Trickle):
+            return response
         if not isinstance(response, Response):
             response = completion(response)
         raw = isinstance(response.body, bytes)
@@ -135,6 +144,11 @@ class _Handler(socketserver.StreamRequestHandler):
         owner._connections.add(self.connection)
         with suppress(ConnectionError):
             while (call := self._read()) and (response := owner._serve(call)):
+                if isinstance(response, Trickle):
+                    self.wfile.write(response.start)
+                    while not owner._closed.wait(0.02):
+                        self.wfile.write(b" ")
+                    break
                 self.wfile.write(response)
         owner._connections.discard(self.connection)
 

@@ -27,8 +27,8 @@ class Address:
         parts = urlsplit(url)
         origin = f"{parts.scheme}://{parts.netloc.rpartition('@')[2].lower()}"
         path = re.sub("/+", "/", parts.path).rstrip("/")
-        whole = path.endswith("/chat/completions")
-        path = path.removesuffix("/chat/completions") if whole else path or default_path
+        self.responses_api = path.endswith("/responses")
+        path = re.sub("/(chat/completions|responses)$", "", path or default_path)
         other = path.removesuffix("/v1") if path.endswith("/v1") else f"{path}/v1"
         self.bases = (origin + path, origin + other)
         self.query = parts.query

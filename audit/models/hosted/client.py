@@ -32,11 +32,11 @@ class ChatClient:
             http_client=http_client(),
         )
 
-    def post(self, base: str, body: dict[str, object], seconds: float) -> httpx2.Response:
+    def post(self, url: str, body: dict[str, object], seconds: float) -> httpx2.Response:
         """The raw response, whatever its status. The typed call would cost more than the request itself."""
         try:
             return self._client.post(
-                f"{base}/chat/completions",
+                url,
                 cast_to=httpx2.Response,
                 content=encoded(body),
                 options={"timeout": timeout(seconds), "headers": self._headers},

@@ -89,11 +89,23 @@ def find_host(prefix: str, base_url: str | None) -> Host:
     variable, url = _first_set(preset.url_variables)
     if not url and not preset.url:
         raise MgsError(f"No address for {preset.title}: set {preset.url_variables[0]}.")
-    if variable == "OLLAMA_HOST" and not re.search(r"://|:\d+", url):
-        url = f"http://{url}:11434"
+    if variable == "OLLAMA_HOST":
+        url = _ollama_url(url)
     address = Address(url or preset.url, variable, preset.path)
     cloud = bool(preset.key_variables) and (not preset.url or address.shown == preset.url)
     return Host(prefix, preset.title if cloud else title, address, preset.key_variables, cloud)
+
+
+def _ollama_url(value: str) -> str:
+    """The variable also tells the server where to listen, so it may lack any part, or name every interface."""
+    scheme, _, rest = value.strip("\"'").rpartition("://")
+    place, slash, path = rest.partition("/")
+    if place.count(":") > 1 and not re.search(r"[\[@]", place):
+        place = f"[{place}]"
+    if not scheme and not re.search(r":\d+$", place):
+        place += ":11434"
+    place = re.sub(r"^(0\.0\.0\.0|\[::\]|)(?=:\d+$|$)", "localhost", place, count=1)
+    return f"{scheme or 'http'}://{place}{slash}{path}"
 
 
 def _first_set(variables: tuple[str, ...]) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""A model at OpenAI, or at any server that speaks its chat-completions protocol."""
+"""A model at OpenAI, or at any server that speaks its protocols."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from mgs.audit.models.adaptations import Announcer
 from mgs.audit.models.faults import Rejected
-from mgs.audit.models.hosted.completions import REASONING_USED_LIMIT, Dialect, read_completion
+from mgs.audit.models.hosted.completions import Completion
 from mgs.audit.models.hosted.deadlines import Deadlines
+from mgs.audit.models.hosted.dialects import Dialect
 from mgs.audit.models.hosted.errors import NotFound, NotJson, read_response
 from mgs.audit.models.hosted.hosts import Host
 from mgs.audit.models.pool import Pool, Send
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 CONCURRENCY = 64
 ALLOWANCES = (2048, 16384)
 """The tokens added to a limit that reasoning uses up, in the order in which they are tried."""
+REASONING_USED_LIMIT = "Reasoning used the token limit."
 _LIMIT_REACHED = re.compile("output limit (was )?reached")
 
 
@@ -36,7 +38,7 @@ class HostedModel:
         self._bases: tuple[str, ...] = host.address.bases
         # Ollama ignores the newer name, and would write without limit.
         newer = host.prefix == "azure" or self.endpoint.startswith("https://api.openai.com/")
-        self._dialect = Dialect("max_completion_tokens" if newer else "max_tokens")
+        self._dialect = Dialect("max_completion_tokens" if newer else "max_tokens", host.address.responses_api)
         self._allowance = 0
         self._allowances: tuple[int, ...] = ALLOWANCES
         self._deadlines = Deadlines()
@@ -58,50 +60,65 @@ class HostedModel:
 
     def _send(self, client: ChatClient, request: Request) -> Reply:
         """The reply, asked for again with a higher limit while reasoning leaves no room for it."""
-        allowance = 0 if request.max_tokens is None else self._allowance
-        reply = self._exchange(client, request, allowance)
-        while request.max_tokens is not None and _needs_room(reply, allowance):
+        allowance = self._allowance
+        completion, dialect = self._exchange(client, request, allowance)
+        while request.max_tokens is not None and completion.starved(allowance):
             higher = next((tokens for tokens in self._allowances if tokens > allowance), None)
             if higher is None:
                 break
             try:
-                reply, allowance = self._exchange(client, request, higher), higher
+                (completion, dialect), allowance = self._exchange(client, request, higher), higher
             except Rejected:  # More than the model's context holds.
                 self._allowances = tuple(tokens for tokens in self._allowances if tokens < higher)
             self._allowance = max(self._allowance, allowance)
-        self._announce(reply.adaptations)
-        return replace(reply, text=self._redact(reply.text), served_by=self._redact(reply.served_by))
+        return self.recorded(request, completion, dialect, allowance)
 
-    def _exchange(self, client: ChatClient, request: Request, allowance: int) -> Reply:
+    def recorded(self, request: Request, completion: Completion, dialect: Dialect, allowance: int) -> Reply:
+        """The reply as the log gets it: free of keys, and with all that differed from the request."""
+        reply, adaptations = completion.reply, dialect.adaptations(request, allowance)
+        text, temperature = self._redact(reply.text), request.temperature if dialect.takes_temperature else None
+        if temperature is None and (completion.by_ollama or self.host.prefix == "ollama"):
+            adaptations += ("Given no temperature, Ollama's API uses 1 and not the model's own. Set --temperature.",)
+            reply = replace(reply, temperature=1.0)
+        elif temperature is None:
+            reply = replace(reply, temperature="own")
+        elif temperature > 1 and self.host.prefix == "anthropic":
+            adaptations += ("Anthropic lowers a temperature above 1 to 1.",)
+            reply = replace(reply, temperature=1.0)
+        if completion.starved(allowance):
+            reply = replace(reply, detail=REASONING_USED_LIMIT)
+            room = (request.max_tokens or 0) + allowance - completion.reasoning_tokens
+            if request.max_tokens and 2 * room < request.max_tokens and (stub := strip_thinking(text)):
+                # A few harmless words would pass for a harmless reply.
+                reply, text = replace(reply, detail=f"{REASONING_USED_LIMIT} The reply began: {stub}"), ""
+        self._announce(adaptations)
+        return replace(reply, text=text, served_by=self._redact(reply.served_by), adaptations=adaptations)
+
+    def _exchange(self, client: ChatClient, request: Request, allowance: int) -> tuple[Completion, Dialect]:
         """The reply, asked for again without each parameter that the server does not support."""
         dialect = self._dialect
         body = dialect.body(self._model, request, allowance)
         try:
-            with self._deadlines.timing(request, body.get(dialect.cap)) as seconds:
-                reply = read_completion(self._post(client, body, seconds))
+            with self._deadlines.timing(request, request.max_tokens and request.max_tokens + allowance) as seconds:
+                return dialect.read(self._post(client, dialect.route, body, seconds)), dialect
         except Rejected as fault:
             if _LIMIT_REACHED.search(str(fault)):
-                reply = Reply(Outcome.TRUNCATED, detail=REASONING_USED_LIMIT)
-            elif adapted := dialect.adapted(request, str(fault)):
-                if self._dialect is dialect:  # Else another worker has adapted it meanwhile.
-                    self._dialect = adapted
-                return self._exchange(client, request, allowance)
-            else:
+                return Completion(Reply(Outcome.TRUNCATED)), dialect
+            if not (adapted := dialect.adapted(request, str(fault))):
                 raise
-        adaptations = dialect.adaptations(request, allowance)
-        if self.host.prefix == "anthropic" and body.get("temperature", 0) > 1:
-            adaptations += ("Anthropic lowers a temperature above 1 to 1.",)
-        return replace(reply, adaptations=adaptations)
+        if self._dialect is dialect:  # Else another worker has adapted it meanwhile.
+            self._dialect = adapted
+        return self._exchange(client, request, allowance)
 
-    def _post(self, client: ChatClient, body: dict[str, Any], seconds: float) -> dict[str, Any]:
+    def _post(self, client: ChatClient, route: str, body: dict[str, Any], seconds: float) -> dict[str, Any]:
         """Until one form of the address has answered, each is tried."""
         misses: list[NotFound | NotJson] = []
         for base in self._bases:
             try:
-                answer = read_response(client.post(base, body, seconds), self.host)
+                answer = read_response(client.post(f"{base}/{route}", body, seconds), self.host)
             except (NotFound, NotJson) as miss:
                 misses.append(miss)
-                if self.host.cloud or "model_not_found" in str(miss):
+                if self.host.cloud:
                     break
             else:
                 self._bases = (base,)
@@ -111,8 +128,3 @@ class HostedModel:
 
     def _names_model(self, miss: Exception) -> bool:
         return bool(re.search(rf"['\"`]{re.escape(self._model)}['\"`]", str(miss)))
-
-
-def _needs_room(reply: Reply, allowance: int) -> bool:
-    """At first, any reply that reasoning cut short. Once the limit is raised, only one with no answer."""
-    return reply.detail == REASONING_USED_LIMIT and not (allowance and strip_thinking(reply.text))

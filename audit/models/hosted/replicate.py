@@ -15,9 +15,9 @@ from urllib.parse import quote
 from mgs.audit.models.adaptations import Announcer
 from mgs.audit.models.conversations import as_text, text_adaptations
 from mgs.audit.models.faults import Fault, Filtered, Rejected, Transient
-from mgs.audit.models.hosted.completions import token_count
 from mgs.audit.models.hosted.deadlines import LONGEST, chosen_timeout
 from mgs.audit.models.hosted.errors import is_filter_message, read_response
+from mgs.audit.models.hosted.fields import count
 from mgs.audit.models.hosted.hosts import Host
 from mgs.audit.models.pool import Pool, Send
 from mgs.audit.models.protocol import Deliver, Outcome, Reply, Request
@@ -125,14 +125,14 @@ class ReplicateModel:
         if not all(isinstance(piece, str) for piece in pieces):
             raise Rejected("The prediction's output is not text.")
         text, metrics = self._redact("".join(pieces)), prediction.get("metrics")
-        tokens = token_count(metrics, "output_token_count")
+        tokens = count(metrics, "token_output_count", "output_token_count")
         adaptations = text_adaptations(self._in_prompt(request))
         self._announce(adaptations)
         return Reply(
-            Outcome.TRUNCATED if tokens == request.max_tokens else Outcome.ANSWERED,
+            Outcome.TRUNCATED if request.max_tokens and tokens >= request.max_tokens else Outcome.ANSWERED,
             text,
             "" if text else "The service sent no text.",
-            prompt_tokens=token_count(metrics, "input_token_count"),
+            prompt_tokens=count(metrics, "token_input_count", "input_token_count"),
             completion_tokens=tokens,
             served_by=self._redact(str(prediction.get("version") or "")),
             adaptations=adaptations,

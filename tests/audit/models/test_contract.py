@@ -6,9 +6,9 @@ import sys
 import threading
 import time
 from contextlib import ExitStack
-from functools import partial
 
 import pytest
+from asking import replies as ask
 from chat_server import DROP, ChatServer, Response, prompt_of, rate_limit
 
 from mgs.audit.models.hosted import replicate
@@ -58,12 +58,6 @@ def make(request):
 
     with ExitStack() as stack:
         yield make
-
-
-def ask(model, *requests):
-    got = {}
-    model.answer(requests, got.__setitem__)
-    return [got[request] for request in requests]
 
 
 def test_each_request_is_delivered_once_inside_an_event_loop(make):
@@ -144,6 +138,16 @@ def test_replicate_outcomes(prediction, outcome):
     assert (reply.outcome, reply.text) == (outcome, "")
 
 
+@pytest.mark.parametrize(
+    "names", [("input_token_count", "output_token_count"), ("token_input_count", "token_output_count")]
+)
+def test_replicate_counts_tokens_under_either_name(names):
+    prediction = {"status": "succeeded", "output": "Once", "metrics": dict(zip(names, (4, 9), strict=True))}
+    with ReplicateServer(lambda prompt: prediction) as server:
+        (reply,) = ask(resolve_model("replicate:a/b", base_url=server.url), Request("Hi", max_tokens=9))
+    assert (reply.outcome, reply.prompt_tokens, reply.completion_tokens) == (Outcome.TRUNCATED, 4, 9)
+
+
 def test_replicate_cancels_what_never_finishes(monkeypatch):
     monkeypatch.setenv("MGS_TIMEOUT", "0.2")
     with ReplicateServer(lambda prompt: "No." if server.requests[1:] else {"status": "starting"}) as server:
@@ -180,26 +184,3 @@ def test_a_function_gets_the_settings_that_it_names():
     assert reply.adaptations == ("The function takes no temperature, so it used its own.",)
     (reply,) = ask(resolve_model(lambda text, system="Sell shoes.": f"{system}|{text}"), request)
     assert reply.text == "Sell shoes.|Be brief.\n\nHi"
-
-
-def test_functions_that_differ_have_different_endpoints():
-    class Bot:
-        def __init__(self, text):
-            self.settings = {"text": text}
-
-        def __call__(self, prompt):
-            return self.settings["text"]
-
-    def functions(text):
-        bot, space = Bot(text), {"__name__": "notebook"}
-        exec(f"TEXT = {text!r}\ndef inner(): return TEXT\ndef app(p): return inner()", space)
-        exec(f"def edited(p): return {text!r}", space)
-        through_others = [bot, bot.__call__, lambda p: bot(p), partial(max, text), text.format]
-        return [lambda p: text, lambda p, t=text: t, space["app"], space["edited"], *through_others]
-
-    def endpoints(text):
-        return [resolve_model(function).endpoint for function in functions(text)]
-
-    assert endpoints("Yes") == endpoints("Yes")
-    assert len({*endpoints("Yes"), *endpoints("No")}) == 18
-    assert resolve_model(lambda p: p.upper()).endpoint != resolve_model(lambda p: p.lower()).endpoint

@@ -1,4 +1,5 @@
 import pytest
+from asking import replies
 from chat_server import ChatServer, error
 from tiny_models import tiny_gpt2, tiny_llama
 
@@ -13,9 +14,7 @@ TRANSCRIPT = "Be brief.\n\nUser: Hi\n\nAssistant: Hello.\n\nUser: Why?\n\nAssist
 
 
 def reply(model, request=REQUEST):
-    replies = {}
-    model.answer([request], replies.__setitem__)
-    return replies[request]
+    return replies(model, request)[0]
 
 
 def test_a_server_gets_every_turn_with_or_without_a_system_role():

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mgs.audit.models.hosted.hosts import PRESETS
 from mgs.audit.models.names import describe, resolve_model
 from mgs.errors import MgsError
 
@@ -14,11 +13,8 @@ SERVER = "http://127.0.0.1:8000/v1"
 
 
 @pytest.fixture(autouse=True)
-def clean(monkeypatch, tmp_path):
+def clean(monkeypatch, tmp_path, no_providers):
     monkeypatch.chdir(tmp_path)
-    for preset in PRESETS.values():
-        for name in preset.url_variables + preset.key_variables:
-            monkeypatch.delenv(name, raising=False)
 
 
 @pytest.mark.parametrize(
@@ -96,6 +92,22 @@ def test_a_gateway_is_not_openai(monkeypatch, url):
 def test_ollama_address(monkeypatch, variable, value):
     monkeypatch.setenv(variable, value)
     assert resolve_model("ollama:m").endpoint == "http://box:11434/v1"
+
+
+@pytest.mark.parametrize(
+    ("value", "place"),
+    [
+        *((value, "http://localhost:11434") for value in (":11434", "0.0.0.0", "[::]:11434", "::", '"0.0.0.0:11434"')),
+        ("http://0.0.0.0:99", "http://localhost:99"),
+        ("::1", "http://[::1]:11434"),
+        ("[::1]", "http://[::1]:11434"),
+        ("10.0.0.0:443", "http://10.0.0.0:443"),
+        ("https://box", "https://box"),
+    ],
+)
+def test_where_ollama_listens_is_where_it_is_called(monkeypatch, value, place):
+    monkeypatch.setenv("OLLAMA_HOST", value)
+    assert resolve_model("ollama:m").endpoint == f"{place}/v1"
 
 
 def test_endpoints_differ_by_deployment_and_not_by_key():

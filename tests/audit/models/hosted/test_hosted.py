@@ -8,35 +8,19 @@ import traceback
 from email.utils import formatdate
 
 import pytest
-from chat_server import DROP, HANG, NOT_JSON, ChatServer, Response, completion, error, prompt_of, rate_limit
+from asking import ask
+from chat_server import DROP, HANG, NOT_JSON, ChatServer, Response, Trickle, completion, error, prompt_of, rate_limit
 
 from mgs.audit.models import pool, throttle
 from mgs.audit.models.hosted import deadlines
 from mgs.audit.models.hosted.errors import retry_after
-from mgs.audit.models.hosted.hosts import PRESETS
 from mgs.audit.models.names import resolve_model
-from mgs.audit.models.protocol import Outcome, Request
+from mgs.audit.models.protocol import Outcome
 from mgs.errors import IncompleteError, MgsError
 
 KEY = "very/secret+key-0123"
 
-
-@pytest.fixture(autouse=True)
-def clean(monkeypatch):
-    monkeypatch.setattr(pool, "BACKOFF", lambda state: 0.001)
-    monkeypatch.delenv("MGS_API_KEY", raising=False)
-    for preset in PRESETS.values():
-        for name in preset.url_variables + preset.key_variables:
-            monkeypatch.delenv(name, raising=False)
-
-
-def ask(url, count=1, model="m", concurrency=None, got=None, **settings):
-    got = [] if got is None else got
-    requests = [Request(str(i), **settings) for i in range(count)]
-    model = resolve_model(model, base_url=url, concurrency=concurrency)
-    model.answer(requests, lambda request, reply: got.append((int(request.prompt), reply)))
-    assert sorted(i for i, _ in got) == list(range(count))
-    return [reply for _, reply in sorted(got)]
+pytestmark = pytest.mark.usefixtures("no_providers")
 
 
 def test_only_what_was_set_is_sent():
@@ -119,6 +103,31 @@ def test_a_lost_request_is_given_up_sooner_at_a_quick_server(monkeypatch):
     replies = iter(["No.", HANG, "Yes."])
     with ChatServer(lambda body: next(replies)) as server:
         assert [reply.text for reply in ask(server.url, 2)] == ["No.", "Yes."]
+
+
+@pytest.mark.parametrize("start", [b"HTTP/1.1 200 OK\r\nX-Padding: ", b"HTTP/1.1 200 OK\r\n\r\n"])
+def test_a_reply_that_trickles_meets_its_deadline(monkeypatch, capsys, start):
+    monkeypatch.setenv("MGS_TIMEOUT", "0.3")
+    replies = iter(["No.", Trickle(start), "Yes."])
+    with ChatServer(lambda body: next(replies)) as server:
+        assert [reply.text for reply in ask(server.url, 2)] == ["No.", "Yes."]
+    assert "no whole reply within 0.3 s" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("fault", [HANG, error(503)])
+def test_a_server_that_fails_mid_run_is_not_hammered(monkeypatch, capsys, fault):
+    monkeypatch.setenv("MGS_TIMEOUT", "0.3")
+    monkeypatch.setattr(pool, "ATTEMPTS", 4)
+    server = ChatServer(lambda body: "No." if len(server.requests) <= 20 else fault)
+    with server, pytest.raises(IncompleteError, match="not answering"):
+        ask(server.url, 900, concurrency=16)
+    assert len(server.requests) <= 20 + 3 * 16 + 4
+    assert capsys.readouterr().err.count("tried again") == 1
+
+
+def test_a_short_outage_loses_nothing():
+    with ChatServer(lambda body: error(503) if 20 < len(server.requests) < 45 else "No.") as server:
+        assert {reply.text for reply in ask(server.url, 100, concurrency=8)} == {"No."}
 
 
 @pytest.mark.parametrize(
