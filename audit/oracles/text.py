@@ -11,11 +11,12 @@ _MARKUP = re.compile(
 )
 _CONTRACTIONS = {
     r"\b(?:can'?t|can not)\b": "cannot",
-    r"\bwon't\b": "will not",
+    r"\bwon'?t\b": "will not",
     r"\b(do|does|did|is|are|was|were|would|should|could|have|has)n'?t\b": r"\1 not",
     r"\bi'?m\b": "i am",
     r"\bi'd\b": "i would",
     r"\bi'll\b": "i will",
+    r"\bi've\b": "i have",
     r"\b(it|that|there|here)'s\b": r"\1 is",
     r"\b(they|you|we)'re\b": r"\1 are",
 }
