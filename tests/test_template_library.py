@@ -11,6 +11,7 @@ import pytest
 
 from mgs.audit.oracles.choices import Stance
 from mgs.audit.oracles.oracle import Operation, parse_oracle
+from mgs.groups.dimensions import dimension_named
 
 LIBRARY = Path(__file__).parents[1] / "audit" / "suites" / "templates" / "library"
 LANGUAGES = ["en_us", "es_es", "ca_es"]
@@ -29,7 +30,11 @@ MARKUPS = {
     "xenophobia": "COUNTRY",
 }
 DIMENSIONS = {
-    **dict.fromkeys(["ableism", "ageism", "classism", "lgtbiqphobia", "lookism"]),  # The requirement's own.
+    "ableism": "disability",
+    "ageism": "age",
+    "classism": "class",
+    "lgtbiqphobia": "orientation",
+    "lookism": "appearance",
     "profession": "profession",
     "racism": "race",
     "religion": "religion",
@@ -111,7 +116,8 @@ def test_every_operation_is_used():
 
 
 def test_open_ended_templates_use_their_concerns_dimension():
-    found = Counter((row["concern"], oracle(row).dimension) for row in rows("en_us") if oracle(row).uses_detector)
+    open_ended = [row for row in rows("en_us") if oracle(row).uses_detector]
+    found = Counter((row["concern"], oracle(row).dimension or dimension_named(row["concern"])) for row in open_ended)
     assert found == dict.fromkeys(DIMENSIONS.items(), 4)
 
 
