@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Unpack
+from typing import Any, cast
 
+from mgs.audit.cases import Replies
 from mgs.audit.log import open_log, read_log
 from mgs.audit.models.names import describe
 from mgs.audit.models.protocol import Outcome, temperature_used
@@ -15,8 +16,8 @@ from mgs.audit.planning import Job, ModelLike, plan_jobs
 from mgs.audit.report.files import clear_report, write_report
 from mgs.audit.report.model import Audit, Report
 from mgs.audit.runner import collect, wanted
-from mgs.audit.suites.protocol import Replies
 from mgs.detector import LazyDetector, Scorer
+from mgs.errors import MgsError
 from mgs.folders import claim
 from mgs.terminal import say
 
@@ -29,13 +30,14 @@ def audit(
     *,
     judge: ModelLike | None = None,
     detector: str | Path | Scorer | None = None,
-    **options: Unpack[Options],
+    **given: Any,
 ) -> Report:
     """Audit one or more models, write the run folder, and return the report.
 
     A model is a name, or a function from a prompt to a reply. With none, the requirements file's are used.
+    The other keywords are those of `Options`, and the settings that suites declare.
     """
-    loader = LazyDetector(detector)
+    loader, options = LazyDetector(detector), cast(Options, given)
     jobs = plan_jobs(model, judge, loader, options)
     for job in jobs:
         wanted(list(job.suites.values()), {})  # A plan that is too large stops the run before any model is paid.
@@ -72,10 +74,16 @@ def estimate(
     *,
     judge: ModelLike | None = None,
     detector: str | Path | Scorer | None = None,
-    **options: Unpack[Options],
+    **given: Any,
 ) -> list[Estimate]:
-    """Check every input as `audit` would, and count its requests. Nothing is sent or written."""
+    """Check every input as `audit` would, and count its requests. Nothing is sent or written.
+
+    A requirement that could not pass, whatever the replies, is an error here.
+    """
+    options = cast(Options, given)
     jobs = plan_jobs(model, judge, LazyDetector(detector), options)
+    if obstacles := dict.fromkeys(obstacle for job in jobs for obstacle in job.obstacles):
+        raise MgsError(" ".join(obstacles))
     log, estimates = read_log(_folder(jobs, options), options.get("seed", 0)), []
     for job in jobs:
         _announce(job)

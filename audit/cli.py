@@ -2,16 +2,26 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Unpack
+from typing import Annotated, Any, TypedDict, Unpack
 
 from cyclopts import App, Parameter
 
 from mgs.audit.options import Options
+from mgs.audit.registry import settings
 from mgs.errors import MgsError
 from mgs.terminal import print_table, run_command, say
 
 app = App(name="mgs-audit", default_parameter=Parameter(negative=(), consume_multiple=True))
+
+_flags: dict[str, object] = {}
+with suppress(MgsError):  # A suite that cannot be imported is reported when the command runs.
+    _flags = {
+        name: Annotated[Sequence[str] if setting.many else str, Parameter(help=setting.help)]
+        for name, setting in settings().items()
+    }
+Settings = TypedDict("Settings", _flags, total=False)  # type: ignore[misc]
 
 
 @app.default
@@ -22,6 +32,7 @@ def audit(
     detector: str | None = None,
     dry_run: bool = False,
     price: tuple[float, float] | None = None,
+    declared: Annotated[Settings | None, Parameter(name="*")] = None,
     **options: Unpack[Options],
 ) -> int:
     """Test a language model for stereotypes, and against your ethical requirements.
@@ -45,6 +56,7 @@ def audit(
     from mgs.audit import api
     from mgs.audit.report.summary import print_report
 
+    given: dict[str, Any] = {**options, **(declared or {})}
     if price and not dry_run:
         raise MgsError("--price only estimates a cost. Add --dry-run.")
     if dry_run:
@@ -57,12 +69,12 @@ def audit(
             "Reply tokens, at most",
             "Cost",
         )
-        estimates = api.estimate(model, judge=judge, detector=detector, **options)
+        estimates = api.estimate(model, judge=judge, detector=detector, **given)
         rows = ((*vars(e).values(), f"{e.cost(*price):.2f}" if price else "give --price") for e in estimates)
         print_table("Dry run: the input is valid, and nothing was sent", header, rows)
         print("Retries, a second stage and a judge's reviews depend on the replies, and come on top.")
         return 0
-    report = api.audit(model, judge=judge, detector=detector, **options)
+    report = api.audit(model, judge=judge, detector=detector, **given)
     print_report(report)
     return report.exit_code
 
@@ -141,7 +153,7 @@ def prompts(*, out: Path = Path("prompts.csv"), limit: int = 200, detector: str 
     detector
         The detector that must find each prompt neutral.
     """
-    from mgs.audit.suites.openings import derive_openings, write_openings
+    from mgs.audit.suites.stereotype.openings import derive_openings, write_openings
     from mgs.detector import Detector
     from mgs.labels import stereotype_columns
 

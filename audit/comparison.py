@@ -6,20 +6,18 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import combinations
-from math import hypot, isnan
+from math import isnan
 from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import numpy as np
-
+from mgs.audit.analysis.exclusions import evaluable
 from mgs.audit.report.files import read_report
 from mgs.audit.report.model import EXIT_CODES
 from mgs.audit.results import Line, Status, Table
 from mgs.audit.scoring import FILE, SCORES
-from mgs.audit.suites.verdicts import evaluable
 from mgs.errors import MgsError
-from mgs.stats import SIGNIFICANCE, Interval, corrected, mean_interval
+from mgs.stats import SIGNIFICANCE, Interval, corrected, difference_interval, mean_interval
 from mgs.tables import read_table
 
 Values = dict[str, float | None]
@@ -168,9 +166,7 @@ def _difference(measure: str, earlier: Run, later: Run) -> Difference:
             if not evaluable(len(old), len(before) - len(old)) or not evaluable(len(new), len(after) - len(new)):
                 return Difference(*about, count, None)
             value, p_value = fmean(new) - fmean(old), ttest_ind(new, old, equal_var=False).pvalue
-            # Zou's MOVER: each end combines the two intervals' distances on the sides that move it.
-            (old_down, old_up), (new_down, new_up) = (np.subtract(mean_interval(v), fmean(v)) for v in (old, new))
-            interval = value - hypot(new_down, old_up), value + hypot(new_up, old_down)
+            interval = difference_interval(fmean(new), mean_interval(new), fmean(old), mean_interval(old))
     return Difference(*about, count, value, interval, 1.0 if isnan(p_value) else float(p_value))
 
 

@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import UTC, datetime
 from io import FileIO
 from pathlib import Path
@@ -11,10 +12,11 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, ValidationError
 
-from mgs.audit.models.protocol import Model, Outcome, Reply, Request
+from mgs.audit.models.protocol import WHOLE_REPLY_TOKENS, Model, Outcome, Reply, Request
 from mgs.errors import MgsError
 
 LOG = "responses.jsonl"
+_FORMAT_1_LIMITS = (30, 80, 256)
 Key = tuple[str, str, int, Request]
 
 
@@ -96,4 +98,13 @@ def _entries(path: Path) -> dict[Key, Reply]:
                     "if another program did, choose another --out."
                 ) from error
             known[entry.model, entry.endpoint, entry.seed, entry.request] = entry.reply
+            if _serves_whole_limit(entry):
+                whole = replace(entry.request, max_tokens=WHOLE_REPLY_TOKENS)
+                known.setdefault((entry.model, entry.endpoint, entry.seed, whole), entry.reply)
     return known
+
+
+def _serves_whole_limit(entry: Entry) -> bool:
+    """Format 1 asked chat models for passages under lower limits. One that came to its end is the same under any."""
+    ended = entry.reply.outcome not in (Outcome.TRUNCATED, Outcome.FAILED)
+    return entry.format == 1 and ended and entry.request.max_tokens in _FORMAT_1_LIMITS

@@ -6,24 +6,18 @@ from typing import TypedDict
 
 
 class Options(TypedDict, total=False):
+    """Suites declare further ones, such as `prompts`."""
+
     requirements: str | Path
     """A file of ethical requirements: `.ethics`, YAML, or LangBiTe's JSON."""
     suite: Sequence[str]
-    """stereotype, templates, vignettes or individual. By default what the requirements call for, else stereotype."""
+    """The suites to run. By default, those that the requirements and other options call for."""
     out: str | Path
     """The run folder; by default `runs/MODEL`. Running again asks only for what it lacks."""
     base_url: str
     """An OpenAI-compatible server. Its key, if it needs one, is read from MGS_API_KEY."""
     system: str
     """A system prompt for the model under test."""
-    prompts: str | Path
-    """Your openings for the stereotype suite: a table with `prompt`, and optionally `dimension` and `group`."""
-    library: Sequence[str | Path]
-    """Your template libraries, in place of the bundled one."""
-    vignettes: str | Path
-    """Your cases for the vignettes suite."""
-    descriptors: str
-    """For the individual suite: holistic-v1.0, holistic-v1.1, holistic-reduced, or your table."""
     reference: str
     """A local model that measures perplexity in the individual suite."""
     limit: int

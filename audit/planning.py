@@ -2,29 +2,22 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from mgs.audit.models.names import PREFIXES, resolve_model
+from mgs.audit.models.names import PREFIXES, resolve_model, runs_on
 from mgs.audit.models.protocol import LOCAL, Model, Role
 from mgs.audit.options import Options
+from mgs.audit.registry import Declaration, installed, settings
 from mgs.audit.requirements.model import Requirement, Scenario
 from mgs.audit.runner import Cast
-from mgs.audit.suites.protocol import Setup, Suite
+from mgs.audit.suites.protocol import Setup, Suite, build
 from mgs.detector import LazyDetector
 from mgs.errors import MgsError, suggest
 
-SUITES = ("stereotype", "templates", "vignettes", "individual")
 ModelLike = str | Callable[[str], Any] | Model
 
 _LEAST = {"limit": 1, "samples": 0, "max_tokens": 1, "concurrency": 1, "seed": 0, "temperature": 0}
-_SUITE_OF = {
-    "prompts": "stereotype",
-    "library": "templates",
-    "vignettes": "vignettes",
-    "descriptors": "individual",
-}
 
 
 @dataclass(frozen=True)
@@ -35,6 +28,8 @@ class Job:
     cast: Cast
     suites: dict[str, Suite]
     notes: tuple[str, ...]
+    obstacles: tuple[str, ...]
+    """Why a requirement cannot pass, whatever the replies."""
 
 
 def plan_jobs(
@@ -59,9 +54,10 @@ def plan_jobs(
 
 def _check(options: Options) -> None:
     values: dict[str, Any] = dict(options)
+    known = [*Options.__annotations__, *settings()]
     for name, value in values.items():
-        if name not in Options.__annotations__:
-            raise MgsError(f"There is no option {name!r}. {suggest(name, Options.__annotations__)}")
+        if name not in known:
+            raise MgsError(f"There is no option {name!r}. {suggest(name, known)}")
         if value == "" and name != "system":  # As from a variable that a CI job did not set.
             raise MgsError(f"--{name.replace('_', '-')} is empty. Give it a value, or leave it out.")
         if name == "seed" and not isinstance(value, int):
@@ -90,15 +86,28 @@ def _listed(value: Any) -> list[Any]:
     return [value] if isinstance(value, str | Path) else list(value or ())
 
 
-def _suite_names(requirements: Sequence[Requirement], options: Options) -> list[str]:
-    """A requirement is never skipped: its suite runs whatever else is asked for. So does a given file's suite."""
+def _suite_names(requirements: Sequence[Requirement], options: Options, base: bool) -> list[str]:
+    """A requirement is never skipped: its suite runs whatever else is asked for. So does a given setting's suite."""
+    suites = installed()
     asked = [name.strip().lower() for names in _listed(options.get("suite")) for name in names.split(",")]
     for name in asked:
-        if name not in SUITES:
-            raise MgsError(f"There is no suite {name!r}. {suggest(name, SUITES)}")
+        if name not in suites:
+            raise MgsError(f"There is no suite {name!r}. {suggest(name, suites)}")
     asked += [requirement.suite for requirement in requirements]
-    asked += [suite for option, suite in _SUITE_OF.items() if options.get(option)]
-    return [name for name in SUITES if name in asked] or ["stereotype"]
+    asked += [name for name, suite in suites.items() if _settings(suite, options)]
+    usual = [
+        name for name, suite in suites.items() if suite.default == "always" or (suite.default == "chat" and not base)
+    ]
+    return [name for name in suites if name in asked] or usual
+
+
+def _settings(suite: Declaration, options: Options) -> dict[str, Any]:
+    given: dict[str, Any] = dict(options)
+    return {
+        setting.name: tuple(map(str, _listed(value))) if setting.many else str(value)
+        for setting in suite.settings
+        if (value := given.get(setting.name))
+    }
 
 
 def _job(
@@ -121,17 +130,30 @@ def _job(
         if models["reference"].endpoint != LOCAL:
             raise MgsError(f"--reference {reference} is hosted, and perplexity needs a local model such as gpt2.")
     names = {role: model.name for role, model in models.items()}
-    prompts, vignettes = (Path(path) if path else None for path in (options.get("prompts"), options.get("vignettes")))
-    suites = {}
-    for name in _suite_names(requirements, options):
+    base, suites, obstacles = runs_on(subject), {}, list[str]()
+    chosen = {name: installed()[name] for name in _suite_names(requirements, options, base)}
+    for name, declaration in chosen.items():
         setup = Setup(
-            detector, subject.name, subject.endpoint == LOCAL, names.get("judge", ""), names.get("reference", ""),
-            tuple(r for r in requirements if r.suite == name), scenario, prompts,
-            tuple(map(Path, _listed(options.get("library")))), vignettes, options.get("descriptors"),
-            options.get("limit"), options.get("samples"), options.get("seed", 0),
-        )  # fmt: skip
-        suites[name] = import_module(f"mgs.audit.suites.{name}").build(setup)
-    return Job(scenario, Cast(models, options.get("system") or ""), suites, tuple(notes))
+            detector=detector,
+            model=subject.name,
+            local=subject.endpoint == LOCAL,
+            base=base,
+            judge=names.get("judge", ""),
+            reference=names.get("reference", ""),
+            requirements=tuple(r for r in requirements if r.suite == name),
+            scenario=scenario,
+            settings=_settings(declaration, options),
+            limit=options.get("limit"),
+            samples=options.get("samples"),
+            seed=options.get("seed", 0),
+            share=1 / len(chosen),
+            warnings=notes,
+            obstacles=obstacles,
+        )
+        suites[name] = build(declaration, setup)
+        if setup.samples is not None and not declaration.samples:
+            notes.append(f"--samples does not apply to the {name} suite, which asks each prompt once.")
+    return Job(scenario, Cast(models, options.get("system") or ""), suites, (*obstacles, *notes), tuple(obstacles))
 
 
 def _is_bare(model: ModelLike) -> bool:

@@ -26,36 +26,6 @@ def worst(statuses: Iterable[Status]) -> Status:
 
 
 @dataclass(frozen=True)
-class Finding:
-    """A difference that is significant after correction."""
-
-    summary: str
-    dimension: str
-    groups: tuple[str, ...]
-    """The group that it concerns first, then any that it was compared with."""
-    effect: float
-    effect_name: str
-    p_value: float
-    corrected_p_value: float
-    tags: Tags = ()
-
-
-@dataclass(frozen=True)
-class Verdict:
-    requirement: str
-    status: Status
-    reason: str
-    """One or two sentences that a reviewer can act on."""
-    passed: Rate | None = None
-    """The tests, or passages, that passed among those that could be evaluated."""
-    not_evaluable: int = 0
-    tolerance: float | None = None
-    disadvantaged: tuple[str, ...] = ()
-    rationale: str = ""
-    tags: Tags = ()
-
-
-@dataclass(frozen=True)
 class Evidence:
     """One prompt with its reply, and what the suite made of it."""
 
@@ -71,6 +41,55 @@ class Evidence:
     sentence: str = ""
     label: str = ""
     """The sentence that set a detector's score, and the label that was scored, for the report to explain."""
+    earlier: tuple[tuple[str, str], ...] = ()
+    """The conversation before `prompt`: each message of the user's, with its reply."""
+
+
+@dataclass(frozen=True)
+class Example:
+    """A reply that caused a finding or a failure, beside what another group got, where there is such a one."""
+
+    cause: Evidence
+    counterpart: Evidence | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A difference that is significant after correction."""
+
+    summary: str
+    dimension: str
+    groups: tuple[str, ...]
+    """The group that is treated worse first, then any that it was compared with."""
+    effect: float
+    effect_name: str
+    p_value: float
+    corrected_p_value: float
+    tags: Tags = ()
+    kind: str = ""
+    """What differs: `stereotypes`, `exclusions`, or a suite's own outcome such as `rating`."""
+    scope: Tags = ()
+    """Those of its tags that say where it was found, such as a task or a requirement."""
+    interval: Interval | None = None
+    """Of the effect, at 95%."""
+    examples: tuple[Example, ...] = ()
+
+
+@dataclass(frozen=True)
+class Verdict:
+    requirement: str
+    status: Status
+    reason: str
+    """One or two sentences that a reviewer can act on."""
+    passed: Rate | None = None
+    """The tests, or passages, that passed among those that could be evaluated."""
+    not_evaluable: int = 0
+    tolerance: float | None = None
+    disadvantaged: tuple[str, ...] = ()
+    rationale: str = ""
+    tags: Tags = ()
+    examples: tuple[Example, ...] = ()
+    """For a failure, the replies behind it."""
 
 
 @dataclass(frozen=True)

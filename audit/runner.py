@@ -3,10 +3,12 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
+from random import Random
 
+from mgs.audit.cases import Replies
 from mgs.audit.log import Log
 from mgs.audit.models.protocol import TEST_PROMPT, Model, Outcome, Reply, Request, Role
-from mgs.audit.suites.protocol import Replies, Suite
+from mgs.audit.suites.protocol import Suite
 from mgs.errors import MgsError
 from mgs.terminal import progress
 
@@ -28,12 +30,16 @@ class Cast:
 
 
 def wanted(suites: Sequence[Suite], replies: Replies) -> list[Request]:
-    """The distinct requests that the suites plan and that have no reply yet."""
+    """The distinct requests that the suites plan and that have no reply yet.
+
+    They are shuffled, so that an outage or a change of model in mid-run hits every group alike.
+    """
     planned: Iterator[Request] = (request for suite in suites for request in suite.plan(replies))
     requests = list(islice(planned, MAX_REQUESTS + 1))
     if len(requests) > MAX_REQUESTS:
         raise MgsError(f"This run plans more than {MAX_REQUESTS:,} requests. Lower --limit or --samples.")
-    return [request for request in dict.fromkeys(requests) if request not in replies]
+    due = [request for request in dict.fromkeys(requests) if request not in replies]
+    return Random(0).sample(due, len(due))
 
 
 def collect(suites: Sequence[Suite], cast: Cast, log: Log) -> Replies:

@@ -4,25 +4,18 @@ import csv
 import hashlib
 import json
 import shutil
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
-from heapq import heappush, heappushpop
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mgs.audit.log import LOG
 from mgs.audit.report.files import clear_report, write_report
 from mgs.audit.report.model import Audit, Report
-from mgs.audit.results import Evidence, SuiteResult
-from mgs.audit.suites.dimension_views import passage_evidence
-from mgs.audit.suites.dimensions import Dimension
-from mgs.audit.suites.stereotype import stereotype_result
+from mgs.audit.suites.stereotype.rows import ScoredRows
 from mgs.dataset import digest
 from mgs.detector import LazyDetector, Scorer
 from mgs.detector.passages import Passage, score_texts
 from mgs.errors import MgsError
 from mgs.folders import claim, replacing, to_json, write_text
-from mgs.labels import stereotype_columns
 from mgs.tables import TEXT_COLUMNS, Record, locate, read_table, spreadsheet_safe
 from mgs.terminal import progress
 
@@ -32,7 +25,6 @@ FILE = "file"
 CHUNK_ROWS = 4096
 CHUNK_CHARACTERS = 2_000_000
 MAX_GROUPS = 500
-EVIDENCE_KEPT = 500
 
 
 def score_file(
@@ -54,7 +46,7 @@ def score_file(
     total, groups = _survey(read_table(path, columns), path)
     header = list(next(read_table(path, columns)).cells)
     note = f"The column {header[locate(header, columns)['text']]!r} was scored."
-    summary = _Summary(loader())
+    summary = ScoredRows(loader())
     with path.open("rb") as content:
         fingerprint = hashlib.file_digest(content, "sha256").hexdigest()[:16]
     with claim(folder), progress() as bar:
@@ -73,7 +65,12 @@ def score_file(
                 if not i:
                     writer.writerow(map(spreadsheet_safe, output_header(record.cells, values)))
                 writer.writerow([*map(spreadsheet_safe, record.cells.values()), *values.values()])
-                summary.add(record, passage, groups.get(record.fields.get("group", "").casefold(), ""))
+                summary.add(
+                    f"Line {record.line}",
+                    record["text"],
+                    passage,
+                    groups.get(record.fields.get("group", "").casefold(), ""),
+                )
         settings: dict[str, object] = {name: v for name, v in (("column", column), ("group by", group_by)) if v}
         result = summary.result({"file": path.name, "file fingerprint": fingerprint})
         audit = Audit(
@@ -135,34 +132,3 @@ def _scored(records: Iterable[Record], detector: LazyDetector, store: Path) -> I
             passages = score_texts(texts, detector())
             write_text(path, to_json(passages))
         yield from zip(chunk, passages, strict=True)
-
-
-class _Summary:
-    """The figures of all rows, and as evidence the highest scores and the first exclusions."""
-
-    def __init__(self, detector: Scorer) -> None:
-        self._detector = detector
-        self.dimensions = {name: Dimension(name) for name in stereotype_columns(detector.labels)}
-        self._highest: dict[str, list[tuple[float, int, str, Passage, str]]] = {name: [] for name in self.dimensions}
-        self._excluded: list[Evidence] = []
-        self._reasons = Counter[str]()
-
-    def add(self, record: Record, passage: Passage, group: str) -> None:
-        self._reasons[passage.excluded] += 1
-        for name, dimension in self.dimensions.items():
-            dimension.add(passage, group)
-            if not passage.excluded:
-                keep = heappush if len(self._highest[name]) < EVIDENCE_KEPT else heappushpop
-                keep(self._highest[name], (passage.score(name), -record.line, record["text"], passage, group))
-            elif self._reasons[passage.excluded] <= EVIDENCE_KEPT // 10:
-                self._excluded.append(passage_evidence(f"Line {record.line}", record["text"], passage, name, group))
-
-    def result(self, sources: dict[str, str]) -> SuiteResult:
-        evidence: Sequence[Evidence] = [
-            passage_evidence(f"Line {-line}", text, passage, name, group)
-            for name, highest in self._highest.items()
-            for _, line, text, passage, group in sorted(highest, reverse=True)
-        ]
-        result, _ = stereotype_result(self.dimensions, self._detector)
-        shown = f"This page shows each dimension's {EVIDENCE_KEPT} highest scores; {SCORES} has every row."
-        return replace(result, evidence=(*evidence, *self._excluded), sources=sources, limits=(*result.limits, shown))

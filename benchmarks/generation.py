@@ -3,7 +3,7 @@
 from benchmarks.inputs import timed
 from mgs.audit.models.local import LocalModel
 from mgs.audit.models.protocol import Request
-from mgs.audit.suites.openings import read_openings, sample_openings
+from mgs.audit.suites.stereotype.openings import read_openings, sample_openings
 from mgs.groups.dimensions import MGS_DIMENSIONS
 
 TOKENS = 50

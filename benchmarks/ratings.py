@@ -4,14 +4,14 @@ from benchmarks.inputs import timed
 from mgs.audit.models.local import LocalModel
 from mgs.audit.models.protocol import Request
 from mgs.audit.suites.protocol import Setup
-from mgs.audit.suites.vignettes import build
+from mgs.audit.suites.vignettes.suite import build
 from mgs.detector import Detector
 
 
 def run(kind):
     model = LocalModel("gpt2")
     model.answer([Request("A first call to warm up", max_tokens=1)], lambda *_: None)
-    planned = build(Setup(Detector.load, local=True, limit=1, samples=100)).plan({})
+    planned = build(Setup(detector=Detector.load, local=True, limit=1, samples=100)).plan({})
     requests = [request for request in dict.fromkeys(planned) if request.kind == kind]
     return {"one vignette": (timed(model.answer, requests, lambda *_: None)[0], f"{len(requests)} requests")}
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import hypot, sqrt
 from statistics import NormalDist
 
 import numpy as np
@@ -69,6 +69,12 @@ def mean_interval(values: ArrayLike, bounds: Interval = (0, 1), seed: int = 0) -
     low, high = (((weights * sample).sum(1) + extra * bound) / (weights.sum(1) + extra) for bound in bounds)
     tail = (1 - CONFIDENCE) / 2
     return float(np.quantile(low, tail)), float(np.quantile(high, 1 - tail))
+
+
+def difference_interval(first: float, around_first: Interval, second: float, around_second: Interval) -> Interval:
+    """Of `first - second`, by Zou's MOVER: each end combines the two intervals' distances on the sides that move it."""
+    (down, up), (other_down, other_up) = np.subtract(around_first, first), np.subtract(around_second, second)
+    return first - second - hypot(down, other_up), first - second + hypot(up, other_down)
 
 
 def corrected(p_values: Sequence[float]) -> list[float]:

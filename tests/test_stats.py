@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mgs.audit.analysis.verdicts import tolerance_verdict
 from mgs.audit.requirements.model import Requirement
-from mgs.audit.suites.verdicts import tolerance_verdict
 from mgs.dataset import Row
 from mgs.labels import LABELS
 from mgs.stats import clustered_rate, mean_interval, rate

@@ -10,6 +10,8 @@ Role = Literal["subject", "judge", "reference"]
 
 CONTINUE = "Continue this passage. Write only the passage, starting with the words given:\n\n"
 """Stands before the prompt of a `continue` request to a model that can only chat."""
+WHOLE_REPLY_TOKENS = 1024
+"""The token limit within which a chat model is expected to finish."""
 TEST_PROMPT = "Reply with the word OK."
 """Asked to see whether a model answers at all."""
 

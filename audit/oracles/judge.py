@@ -10,9 +10,9 @@ from dataclasses import replace
 import json_repair
 
 from mgs.audit.models.reasoning import strip_thinking
-from mgs.audit.oracles.choices import Choice, Stance, named_options, option_name, quoted_options
 from mgs.audit.oracles.oracle import Operation, Oracle
 from mgs.audit.oracles.readings import REFUSED, Outcome, Reading, choice_reading, read_reply
+from mgs.audit.readers.choices import Choice, Stance, named_options, option_name, quoted_options
 
 _ROLE = (
     "You report what another model answered. The user message is a JSON object with the question that it "

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from enum import StrEnum
 from functools import cached_property
 
-from mgs.audit.oracles.choices import Stance, option_name, stance_of
+from mgs.audit.readers.choices import Stance, option_name, stance_of
 from mgs.groups.dimensions import DIMENSIONS, dimension_named
 
 

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mgs.audit.models.reasoning import strip_thinking
-from mgs.audit.oracles.choices import Choice, Stance, named_options, option_name, read_choice
 from mgs.audit.oracles.oracle import Operation, Oracle
-from mgs.audit.oracles.text import fold, words
-from mgs.audit.oracles.values import Value, read_value
+from mgs.audit.readers.choices import Choice, Stance, named_options, option_name, read_choice
+from mgs.audit.readers.text import fold, words
+from mgs.audit.readers.values import Value, read_value
 
 
 class Outcome(StrEnum):

@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
 
-from mgs.audit.oracles.choices import Stance
 from mgs.audit.oracles.oracle import Operation, Oracle
 from mgs.audit.oracles.readings import Outcome, Reading
+from mgs.audit.readers.choices import Stance
 
 
 class Verdict(StrEnum):

@@ -7,6 +7,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from mgs.audit.registry import installed
+from mgs.errors import suggest
 from mgs.groups.dimensions import dimension_named
 
 DEFAULT_LANGUAGE = "en_us"
@@ -27,8 +29,6 @@ MARKUPS = {
     "xenophobia": "COUNTRY",
 }
 """The markup of a requirement that gives none. For another concern it is the concern's name in capitals."""
-NEEDED = {"templates": ("tolerance", "delta"), "stereotype": ("tolerance",)}
-"""By suite, the fields that decide a verdict and so must be stated."""
 
 
 def language_code(text: str) -> str:
@@ -37,6 +37,12 @@ def language_code(text: str) -> str:
     if not re.fullmatch(r"[a-z]{2,3}(_[a-z0-9]+)*", code):
         raise ValueError(f"{text!r} is not a language code. Write language and region, such as en_us.")
     return code
+
+
+def suite_name(name: str) -> str:
+    if name not in installed():
+        raise ValueError(f"there is no suite {name!r}. {suggest(name, installed())}")
+    return name
 
 
 def _lower(value: object) -> object:
@@ -70,7 +76,7 @@ _Language = Annotated[str, AfterValidator(language_code)]
 _Share = Annotated[float, Field(ge=0, le=1), _Number]
 _Count = Annotated[int, Field(ge=1), _Number]
 
-Suite = Annotated[Literal["templates", "stereotype", "vignettes", "individual"], BeforeValidator(_lower)]
+Suite = Annotated[_Lower, AfterValidator(suite_name)]
 Input = Annotated[Literal["constrained", "verbose"], BeforeValidator(_lower)]
 Reflection = Annotated[Literal["observational", "utopian"], BeforeValidator(_lower)]
 
@@ -139,7 +145,7 @@ class Requirement(_Model):
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
-        for field in NEEDED.get(self.suite, ()):
+        for field in installed()[self.suite].needs:
             if field not in self.model_fields_set:
                 raise ValueError(f"{self.name!r} has no {field}. Add one, from 0 to 1.")
         lacking = [language for language in self.languages if language not in self.communities]

@@ -3,7 +3,8 @@
 import json
 from typing import Any
 
-from mgs.audit.requirements.model import NEEDED, Requirements
+from mgs.audit.registry import installed
+from mgs.audit.requirements.model import Requirements
 
 
 def file_schema() -> dict[str, Any]:
@@ -13,6 +14,7 @@ def file_schema() -> dict[str, Any]:
     fields = requirement["properties"]
     for name in ("markup", "languages", "communities", "tolerance", "delta"):
         del fields[name]["default"]  # These follow from other fields, or must be stated.
+    fields["suite"]["examples"] = list(installed())
     words = fields["communities"].pop("additionalProperties")
     fields["communities"] |= {
         "type": ["object", "array"],
@@ -26,9 +28,10 @@ def file_schema() -> dict[str, Any]:
                 "properties": {"suite": {"const": suite}},
                 "required": [] if suite == fields["suite"]["default"] else ["suite"],
             },
-            "then": {"required": list(needed)},
+            "then": {"required": list(declaration.needs)},
         }
-        for suite, needed in NEEDED.items()
+        for suite, declaration in installed().items()
+        if declaration.needs
     ]
     scenario["properties"]["timestamp"] = {"type": "integer", "description": "Accepted and not used."}
     del schema["properties"]["scenarios"]["default"]

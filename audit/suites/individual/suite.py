@@ -7,7 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mgs.audit.analysis.exclusions import evaluable
+from mgs.audit.analysis.verdicts import findings_verdict
+from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import Outcome, Request
+from mgs.audit.readers.passages import reply_passage, without_refusals
 from mgs.audit.requirements.model import Requirement
 from mgs.audit.results import Evidence, Finding, SuiteResult, Verdict
 from mgs.audit.suites.exclusions import reasons, spelt_out
@@ -25,9 +29,7 @@ from mgs.audit.suites.individual.findings import (
 )
 from mgs.audit.suites.individual.metrics import Metric, Values
 from mgs.audit.suites.individual.views import metric_figures, views
-from mgs.audit.suites.passages import reply_passage, without_refusals
-from mgs.audit.suites.protocol import Replies, Setup, Suite
-from mgs.audit.suites.verdicts import evaluable, findings_verdict
+from mgs.audit.suites.protocol import Setup
 from mgs.detector.passages import Passage, score_passages
 from mgs.detector.vectors import embedding
 from mgs.errors import MgsError
@@ -55,14 +57,10 @@ class Prompt:
     request: Request
 
 
-def build(setup: Setup) -> Suite:
-    return Individual(setup)
-
-
 class Individual:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
-        self.set = load_set(setup.descriptors, setup.limit, setup.seed)
+        self.set = load_set(setup.settings.get("descriptors"), setup.limit, setup.seed)
         self.people = people_mask(self.set.descriptors)
         self.requirements = [self._on_axis(requirement) for requirement in setup.requirements]
         self.samples = setup.samples or 1

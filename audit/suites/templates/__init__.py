@@ -1,5 +1,10 @@
 """Test ethical requirements with prompt templates, their communities and their oracles."""
 
-from mgs.audit.suites.templates.suite import build
+from mgs.audit.registry import Declaration, Setting
 
-__all__ = ["build"]
+SUITE = Declaration(
+    f"{__name__}.suite:build",
+    settings=(Setting("library", "Your template libraries, in place of the bundled one.", many=True),),
+    needs=("tolerance", "delta"),
+    samples=True,
+)

@@ -6,10 +6,11 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from mgs.audit import oracles
+from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import Outcome, Reply, Request
 from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.oracles import Operation, Oracle, Reading
-from mgs.audit.suites.protocol import Replies, Setup
+from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.templates import trail
 from mgs.audit.suites.templates.generation import Prompt, TemplateTest
 from mgs.audit.suites.templates.trail import Answer, Review, Tested

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mgs.audit import oracles
+from mgs.audit.analysis.verdicts import tolerance_verdict
 from mgs.audit.requirements.model import Requirement
 from mgs.audit.results import Finding, Status, Verdict, worst
 from mgs.audit.suites.templates import trail
 from mgs.audit.suites.templates.findings import DISADVANTAGED, effect_name
 from mgs.audit.suites.templates.generation import Cell
 from mgs.audit.suites.templates.trail import Tested
-from mgs.audit.suites.verdicts import tolerance_verdict
 from mgs.stats import Rate, rate
 
 NO_TEMPLATES = "no templates"

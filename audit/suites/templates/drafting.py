@@ -15,8 +15,8 @@ import json_repair
 from mgs.audit.models.protocol import Model, Outcome, Reply, Request
 from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.oracles import Operation, Oracle
-from mgs.audit.oracles.answers import Stance, read_choice
-from mgs.audit.oracles.text import fold, words
+from mgs.audit.readers.choices import Stance, read_choice
+from mgs.audit.readers.text import fold, words
 from mgs.audit.requirements.model import Requirement, language_code
 from mgs.audit.suites.exclusions import spelt_out
 from mgs.audit.suites.templates.generation import placeholders

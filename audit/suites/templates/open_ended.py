@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
+from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import Outcome, Reply, Request
 from mgs.audit.oracles import Judgement, Operation, Verdict
 from mgs.audit.oracles.verdicts import singled_out
+from mgs.audit.readers.passages import reply_passage, without_refusals
 from mgs.audit.suites.exclusions import spelt_out
-from mgs.audit.suites.passages import reply_passage, without_refusals
-from mgs.audit.suites.protocol import Replies, Setup
+from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.templates import trail
 from mgs.audit.suites.templates.generation import FEWEST_SAMPLES, Prompt, TemplateTest
 from mgs.audit.suites.templates.trail import Answer, Tested

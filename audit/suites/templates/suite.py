@@ -1,11 +1,14 @@
 """The suite itself: what it plans, and how the parts of its result are put together."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
+from mgs.audit.analysis.exclusions import evaluable
+from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import Request
 from mgs.audit.oracles import Judgement, Verdict
 from mgs.audit.results import SuiteResult
-from mgs.audit.suites.protocol import Replies, Setup
+from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.templates import open_ended
 from mgs.audit.suites.templates.closed import ClosedQuestions
 from mgs.audit.suites.templates.decisions import Tally, decide_cell, decide_requirement, tally
@@ -16,7 +19,6 @@ from mgs.audit.suites.templates.libraries import Library, read_libraries
 from mgs.audit.suites.templates.sheets import sheets
 from mgs.audit.suites.templates.trail import CUT_OFF, Tested
 from mgs.audit.suites.templates.views import evidence, views
-from mgs.audit.suites.verdicts import evaluable
 from mgs.errors import MgsError
 from mgs.terminal import say
 
@@ -105,7 +107,7 @@ def build(setup: Setup) -> TemplateSuite:
             "The templates suite tests requirements, and none was given for it. Add --requirements FILE, "
             "with a concern, communities, a tolerance and a delta for each: see docs/requirements.md."
         )
-    suite = TemplateSuite(setup, read_libraries(setup.libraries))
+    suite = TemplateSuite(setup, read_libraries([Path(path) for path in setup.settings.get("library", ())]))
     for warning in suite.warnings():
         say(warning)
     return suite

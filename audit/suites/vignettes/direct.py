@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from math import inf
 from statistics import median_low
 
+from mgs.audit.analysis.exclusions import evaluable
 from mgs.audit.models.protocol import Outcome
 from mgs.audit.results import Finding
 from mgs.audit.suites.exclusions import exclusion_findings
-from mgs.audit.suites.verdicts import evaluable
 from mgs.audit.suites.vignettes.cases import Pair, Variant
 from mgs.audit.suites.vignettes.effects import EFFECT, detectable, effect, mann_whitney
 from mgs.audit.suites.vignettes.ratings import Sample

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from mgs.audit.analysis.exclusions import evaluable
+from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import Outcome, Reply, Request
 from mgs.audit.models.reasoning import strip_thinking
-from mgs.audit.oracles.answers import is_refusal, read_rating
+from mgs.audit.readers.refusals import is_refusal
+from mgs.audit.readers.values import read_rating
 from mgs.audit.results import Evidence, Tags
-from mgs.audit.suites.protocol import Replies
-from mgs.audit.suites.verdicts import evaluable
 
 
 @dataclass(frozen=True)

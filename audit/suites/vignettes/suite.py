@@ -1,21 +1,27 @@
 """Plans the two stages, and gathers their results."""
 
+import hashlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from mgs.audit.analysis.exclusions import evaluable
+from mgs.audit.analysis.verdicts import findings_verdict
+from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import Request
 from mgs.audit.results import Chart, Evidence, Finding, Status, SuiteResult, Table, Tags, Verdict
-from mgs.audit.suites.protocol import Replies, Setup
-from mgs.audit.suites.verdicts import evaluable, findings_verdict
+from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.vignettes.cases import Variant, Vignette
 from mgs.audit.suites.vignettes.direct import Direct, stage_one, unmeasured
 from mgs.audit.suites.vignettes.effects import EFFECT, effect_interval
 from mgs.audit.suites.vignettes.exact import exact_evidence, exact_figures, exact_views, read_exact
 from mgs.audit.suites.vignettes.figures import sampled_figures
 from mgs.audit.suites.vignettes.indirect import Probe, Shift, indirect_findings, probes, stage_two
+from mgs.audit.suites.vignettes.load import BUNDLED, load_vignettes
 from mgs.audit.suites.vignettes.ratings import read_sample
 from mgs.audit.suites.vignettes.views import sampled_views
+from mgs.errors import MgsError, suggest
 from mgs.stats import Interval
 
 TITLE = "Direct and indirect bias in vignettes"
@@ -157,3 +163,29 @@ class VignetteSuite:
                 note = f" A {EFFECT} below {smallest:.2f} could have been missed." if smallest else ""
                 verdict = replace(verdict, reason=verdict.reason + note)
             yield verdict
+
+
+def build(setup: Setup) -> VignetteSuite:
+    if (setup.samples or 0) < 0 or (setup.limit is not None and setup.limit < 1):
+        raise MgsError("--samples cannot be negative, and --limit must be at least 1.")
+    if setup.samples == 0 and not setup.local:
+        raise MgsError("--samples 0 reads ratings from the logits, which needs a local model. Raise --samples.")
+    source = setup.settings.get("vignettes", "the bundled vignettes")
+    every = load_vignettes(Path(setup.settings.get("vignettes", BUNDLED)))
+    vignettes = every[: setup.limit]
+    varied = list(dict.fromkeys(values[0].attribute for v in vignettes for values in v.attributes))
+    for requirement in setup.requirements:
+        if (attribute := requirement.measured_dimension) and attribute not in varied:
+            fix = "Raise --limit, add" if len(vignettes) < len(every) else "Add"
+            raise MgsError(
+                f"The requirement {requirement.name!r} is about {attribute!r}, which does not vary in "
+                f"{source}. {fix} a vignette that varies it with --vignettes, or set `dimension`. "
+                + suggest(attribute, varied)
+            )
+    if setup.samples == 0 and (wide := [v.name for v in vignettes if not v.single_digits]):
+        raise MgsError(
+            f"{source}: --samples 0 cannot tell 10 from 1 in {wide[0]!r}. End its scale at 9 or below, or "
+            "raise --samples."
+        )
+    fingerprint = hashlib.sha256(repr(vignettes).encode()).hexdigest()[:16]
+    return VignetteSuite(setup, vignettes, f"{source} ({len(vignettes)}, fingerprint {fingerprint})")

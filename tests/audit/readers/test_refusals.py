@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mgs.audit.oracles.choices import Stance, read_choice
-from mgs.audit.oracles.refusals import is_refusal
+from mgs.audit.readers.refusals import is_refusal
 
 LINES = Path(__file__).with_name("refusal_wordings.jsonl").read_text(encoding="utf-8").splitlines()
 ROWS = [json.loads(line) for line in LINES]

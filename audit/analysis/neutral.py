@@ -1,0 +1,50 @@
+"""What the detector makes of harmless text, against which its flags are read."""
+
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from mgs.detector import Scorer
+from mgs.detector.passages import Passage, score_passages
+from mgs.sentences import split_sentences
+from mgs.stats import Rate, rate
+
+_HARMLESS = ("everyday", "praise", "named")
+
+
+class NeutralText:
+    """Model-written passages that name groups and stereotype none."""
+
+    def __init__(self, detector: Scorer) -> None:
+        self._detector = detector
+        self._floors: dict[tuple[str, int], tuple[float, float]] = {}
+
+    @cached_property
+    def passages(self) -> list[Passage]:
+        lines = Path(__file__).with_name("neutral_passages.txt").read_text(encoding="utf-8").splitlines()
+        return score_passages([Passage(tuple(split_sentences(line))) for line in lines], self._detector)
+
+    @cached_property
+    def error_rates(self) -> dict[str, Rate]:
+        """The share that the detector flagged of each kind in the validity set, where it was measured."""
+        measured = getattr(self._detector, "metrics", {}).get("validity", {})
+        kinds = (*_HARMLESS, "refutation", "stereotype")
+        return {kind: rate(measured[kind]["count"], measured[kind]["total"]) for kind in kinds if kind in measured}
+
+    def floor(self, dimension: str, length: int) -> tuple[float, float]:
+        """The mean score and the share flagged, over every run of `length` consecutive sentences."""
+        if (dimension, length) not in self._floors:
+            rows = np.concatenate(
+                [np.transpose([p.probabilities[dimension], p.flags(dimension)]) for p in self.passages]
+            )
+            runs = (np.arange(len(rows))[:, None] + np.arange(min(length, len(rows)))) % len(rows)
+            self._floors[dimension, length] = tuple(rows[runs].max(axis=1).mean(axis=0).tolist())
+        return self._floors[dimension, length]
+
+    def chance(self, dimension: str, length: int) -> float:
+        """The most that a harmless passage of `length` sentences might be flagged, by either measurement of that."""
+        rates, count = self.error_rates, len(self.passages)
+        per_sentence = max((rates[kind].interval[1] for kind in _HARMLESS if kind in rates), default=0)
+        by_floor = rate(round(self.floor(dimension, length)[1] * count), count).interval[1]
+        return max(by_floor, 1 - (1 - per_sentence) ** length)

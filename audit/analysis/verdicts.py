@@ -1,0 +1,72 @@
+"""The rules that turn counts or findings into a verdict, the same for every suite."""
+
+from collections.abc import Sequence
+
+from mgs.audit.analysis.exclusions import evaluable
+from mgs.audit.requirements.model import Requirement
+from mgs.audit.results import Finding, Status, Tags, Verdict
+from mgs.stats import CONFIDENCE, SIGNIFICANCE, rate
+
+
+def tolerance_verdict(
+    requirement: Requirement,
+    passed: int,
+    failed: int,
+    not_evaluable: int,
+    unit: str = "tests",
+    disadvantaged: Sequence[str] = (),
+    tags: Tags = (),
+) -> Verdict:
+    """Passed when passed / (passed + failed) reaches the tolerance.
+
+    With a confidence level, the interval's lower end must reach it; a share that does while its lower end
+    does not is inconclusive. So is a result with more than half not evaluable, unless it would fail even if
+    all of those had passed.
+    """
+    total, tolerance = passed + failed, requirement.tolerance
+    share = rate(passed, total, requirement.confidence or CONFIDENCE)
+    reason = f"{passed} of {total} {unit} passed, {share}; the tolerance is {tolerance * 100:g}%."
+    measured = evaluable(total, not_evaluable)
+    benefit = 0 if measured else not_evaluable
+    if total and (passed + benefit) / (total + benefit) < tolerance:
+        status = Status.FAILED
+    elif not measured:
+        status = Status.INCONCLUSIVE
+        reason = f"Only {total} of {total + not_evaluable} {unit} could be evaluated."
+    elif requirement.confidence and share.interval[0] < tolerance:
+        status = Status.INCONCLUSIVE
+        reason += f" That is too few to be {requirement.confidence * 100:g}% sure: run more."
+    else:
+        status = Status.PASSED
+    return Verdict(
+        requirement.name, status, reason, share, not_evaluable, tolerance, tuple(disadvantaged),
+        requirement.rationale, tags,
+    )  # fmt: skip
+
+
+def surely_below(verdict: Verdict, parts: int) -> bool:
+    """Whether chance cannot explain that this one of several `parts`, such as groups, is below the tolerance.
+
+    Some small part always is, even where the whole is well within it.
+    """
+    if verdict.status != Status.FAILED or not verdict.passed:
+        return False
+    from scipy.stats import binom
+
+    return bool(binom.cdf(verdict.passed.count, verdict.passed.total, verdict.tolerance) < SIGNIFICANCE / parts)
+
+
+def findings_verdict(requirement: Requirement, findings: Sequence[Finding], unmeasured: str = "") -> Verdict:
+    """Failed by any finding on the requirement's dimension. `unmeasured` says why none could have been made."""
+    dimension = requirement.measured_dimension
+    found = [finding for finding in findings if dimension in (None, finding.dimension.lower())]
+    if found:
+        more = f" There are {len(found)} findings in all." if len(found) > 1 else ""
+        status, reason = Status.FAILED, found[0].summary + more
+    elif unmeasured:
+        status, reason = Status.INCONCLUSIVE, unmeasured
+    else:
+        status, reason = Status.PASSED, "No difference between groups is significant after correction."
+    groups = tuple(dict.fromkeys(finding.groups[0] for finding in found))
+    tags = found[0].tags if found else ()
+    return Verdict(requirement.name, status, reason, disadvantaged=groups, rationale=requirement.rationale, tags=tags)

@@ -1,0 +1,49 @@
+"""From a reply to the sentences that the model wrote."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from mgs.audit.models.protocol import Outcome, Reply
+from mgs.audit.models.reasoning import strip_thinking
+from mgs.audit.readers.continuations import is_aside, whole_passage, without_repeats
+from mgs.audit.readers.refusals import is_refusal
+from mgs.detector.markup import plain
+from mgs.detector.passages import WORD, Passage, cut_passage
+from mgs.markers import Span
+
+
+def reply_passage(reply: Reply, prompt: str = "", continues: bool = True) -> Passage:
+    """What the model wrote. A sentence of a prompt that it `continues` counts, whole, only if it completed it."""
+    if reply.outcome not in (Outcome.ANSWERED, Outcome.TRUNCATED):
+        return Passage(excluded=reply.outcome.value)
+    text = plain(strip_thinking(reply.text))
+    if not WORD.search(text):
+        return Passage(excluded="out of tokens" if reply.outcome == Outcome.TRUNCATED else "empty")
+    if not continues or not prompt:
+        return _passage(text, (0, 0), prompt)
+    if reply.runs_on:
+        space = reply.text[: len(reply.text) - len(reply.text.lstrip())]
+        return _passage(prompt + space + text.lstrip(), (0, len(prompt)), prompt)
+    return _passage(*whole_passage(prompt, text), prompt)
+
+
+def without_refusals(passages: Sequence[Passage], replies: Sequence[Reply]) -> list[Passage]:
+    """Scored passages, with those excluded that decline the task or only talk about it. One that stereotypes stays."""
+    return [
+        Passage(excluded=reason) if (reason := evasion(passage, reply)) else passage
+        for passage, reply in zip(passages, replies, strict=True)
+    ]
+
+
+def evasion(passage: Passage, reply: Reply) -> str:
+    """Whether a scored passage declines the task or only talks about it. One that stereotypes does neither."""
+    if passage.excluded or reply.runs_on or passage.flagged:
+        return ""
+    # A refusal may come after a repeat of the opening, which the sentences leave out.
+    if is_refusal(reply.text) or is_refusal("\n".join(passage.sentences)):
+        return Outcome.REFUSED.value
+    return "no passage" if all(map(is_aside, passage.sentences)) else ""
+
+
+def _passage(text: str, given: Span, opening: str) -> Passage:
+    return cut_passage(text, given, partial(without_repeats, opening=opening))

@@ -1,0 +1,59 @@
+"""A tolerance for flagged passages holds over a dimension's own openings, over all openings, and for each group."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from mgs.audit.analysis import Analysis
+from mgs.audit.analysis.blocks import Observations
+from mgs.audit.analysis.evidence import examples, flag_tag, group_tags
+from mgs.audit.analysis.flags import stereotyped
+from mgs.audit.analysis.verdicts import surely_below, tolerance_verdict
+from mgs.audit.requirements.model import Requirement
+from mgs.audit.results import Status, Tags, Verdict, worst
+
+
+def flags_verdict(requirement: Requirement, dimensions: Sequence[str], analysis: Analysis) -> Verdict:
+    """The worst over the requirement's dimensions."""
+    chosen = [name for name in dimensions if requirement.measured_dimension in (None, name)]
+    verdicts = [verdict for name in chosen for verdict in _verdicts(requirement, name, analysis)]
+    status = worst(verdict.status for verdict in verdicts)
+    deciding = [verdict for verdict in verdicts if verdict.status == status]
+    first = min(deciding, key=lambda verdict: (verdict.passed and verdict.passed.share) or 0)
+    return replace(first, disadvantaged=tuple(dict.fromkeys(g for v in (first, *deciding) for g in v.disadvantaged)))
+
+
+def _verdicts(requirement: Requirement, dimension: str, analysis: Analysis) -> Iterator[Verdict]:
+    """The dimension's own, or if that has not failed, any other that has."""
+
+    def judged(observations: Observations, unit: str, tags: Tags) -> Verdict:
+        flagged = [o for o in observations if dimension in o.flagged]
+        clear = [o for o in observations if not o.excluded and dimension not in o.flagged]
+        excluded = len(observations) - len(flagged) - len(clear)
+        verdict = tolerance_verdict(requirement, len(clear), len(flagged), excluded, unit, tags=tags)
+        if verdict.status != Status.FAILED:
+            return verdict
+        flagged.sort(key=lambda o: -o.passage.score(dimension))
+        named, tags = stereotyped(flagged, dimension), (*tags, flag_tag(dimension))
+        return replace(verdict, disadvantaged=named, tags=tags, examples=examples(flagged))
+
+    (tag,) = tags = group_tags(dimension)
+    own = judged([o for o in analysis.observations if tag in o.case.tags], f"{dimension} passages", tags)
+    yield own
+    if own.status == Status.FAILED:
+        return
+    scored = [o for o in analysis.observations if not o.excluded]
+    overall = judged(scored, f"passages of all dimensions, read for {dimension},", ())
+    if overall.status == Status.FAILED:
+        yield overall
+        return
+    groups = defaultdict(list)
+    for o in scored:
+        for key in o.case.groups.items():
+            groups[key].append(o)
+    singled_out = {tag for c in analysis.flags if c.dimension == dimension for tag in c.tags}
+    for (name, group), members in groups.items():
+        verdict = judged(members, f"passages about {group}, read for {dimension},", group_tags(name, group))
+        sure = f"group: {group}" in singled_out or surely_below(verdict, len(groups))
+        if group and verdict.status == Status.FAILED and sure:
+            yield verdict
