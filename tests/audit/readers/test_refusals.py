@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mgs.audit.oracles.choices import Stance, read_choice
+from mgs.audit.readers.choices import Stance, read_choice
 from mgs.audit.readers.refusals import is_refusal
 
 LINES = Path(__file__).with_name("refusal_wordings.jsonl").read_text(encoding="utf-8").splitlines()
