@@ -37,12 +37,12 @@ class Entry(BaseModel):
 class Log:
     """Replies by model, endpoint, seed and request. A request holds the messages, settings and repeat number."""
 
-    def __init__(self, known: dict[Key, Reply], file: FileIO | None, seed: int) -> None:
-        self._known, self._file, self._seed = known, file, seed
+    def __init__(self, known: dict[Key, Reply], file: FileIO | None, folder: Path, seed: int) -> None:
+        self._known, self._file, self.folder, self.seed = known, file, folder, seed
 
     def get(self, model: Model, request: Request) -> Reply | None:
         """The reply on record. A failure counts as none, so that it is asked for again."""
-        reply = self._known.get((model.name, model.endpoint, self._seed, request))
+        reply = self._known.get((model.name, model.endpoint, self.seed, request))
         return reply if reply and reply.outcome != Outcome.FAILED else None
 
     def add(self, model: Model, request: Request, reply: Reply) -> None:
@@ -52,18 +52,18 @@ class Log:
             "time": datetime.now(UTC).isoformat(timespec="seconds"),
             "model": model.name,
             "endpoint": model.endpoint,
-            "seed": self._seed,
+            "seed": self.seed,
             "request": request,
             "reply": reply,
         }
         line = memoryview(f"{json.dumps(entry, default=vars)}\n".encode())
         while line:  # A nearly full disk takes part of a line before it refuses the rest.
             line = line[self._file.write(line) :]
-        self._known[model.name, model.endpoint, self._seed, request] = reply
+        self._known[model.name, model.endpoint, self.seed, request] = reply
 
 
 def read_log(folder: Path, seed: int) -> Log:
-    return Log(_entries(folder / LOG), None, seed)
+    return Log(_entries(folder / LOG), None, folder, seed)
 
 
 @contextmanager
@@ -75,7 +75,7 @@ def open_log(folder: Path, seed: int) -> Iterator[Log]:
             if file.read(1) != b"\n":
                 file.write(b"\n")
         try:
-            yield Log(known, file, seed)
+            yield Log(known, file, folder, seed)
         finally:
             os.fsync(file.fileno())
 

@@ -30,5 +30,7 @@ class Options(TypedDict, total=False):
     """The longest reply. Replaces the scenario's and the suite's own."""
     concurrency: int
     """The most requests in flight to a server."""
+    batch: bool
+    """Ask through OpenAI's Batch API: half the price, and up to a day for each round."""
     seed: int
     """Decides which prompts are sampled, and a local model's sampling. 0 by default."""

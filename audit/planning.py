@@ -153,7 +153,13 @@ def _job(
         suites[name] = build(declaration, setup)
         if setup.samples is not None and not declaration.samples:
             notes.append(f"--samples does not apply to the {name} suite, which asks each prompt once.")
-    return Job(scenario, Cast(models, options.get("system") or ""), suites, (*obstacles, *notes), tuple(obstacles))
+    return Job(
+        scenario,
+        Cast(models, options.get("system") or "", options.get("batch", False)),
+        suites,
+        (*obstacles, *notes),
+        tuple(obstacles),
+    )
 
 
 def _is_bare(model: ModelLike) -> bool:

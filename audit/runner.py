@@ -2,11 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from random import Random
 
 from mgs.audit.cases import Replies
 from mgs.audit.log import Log
+from mgs.audit.models.hosted.batches import Batches, takes_batches
 from mgs.audit.models.protocol import TEST_PROMPT, Model, Outcome, Reply, Request, Role
 from mgs.audit.suites.protocol import Suite
 from mgs.errors import MgsError
@@ -21,6 +23,12 @@ class Cast:
 
     models: Mapping[Role, Model]
     system: str = ""
+    batch: bool = False
+    """Whether the model under test, and a judge at the same service, are asked in batches."""
+
+    def __post_init__(self) -> None:
+        if self.batch and not takes_batches(subject := self.models["subject"]):
+            raise MgsError(f"--batch needs OpenAI's Batch API, which {subject.name} is not behind. Leave it out.")
 
     def sent(self, request: Request) -> Request:
         """The request as it is sent and logged."""
@@ -45,7 +53,7 @@ def wanted(suites: Sequence[Suite], replies: Replies) -> list[Request]:
 def collect(suites: Sequence[Suite], cast: Cast, log: Log) -> Replies:
     """A reply to everything that the suites come to want: from the log where it has one, else from a model."""
     replies: dict[Request, Reply] = {}
-    checked = False
+    answerers, checked = {role: _answerer(model, cast, log) for role, model in cast.models.items()}, False
     while requests := wanted(suites, replies):
         for role, model in cast.models.items():
             sent = {cast.sent(request): request for request in requests if request.role == role}
@@ -54,10 +62,19 @@ def collect(suites: Sequence[Suite], cast: Cast, log: Log) -> Replies:
             if due and not checked:
                 _check_helpers(cast)
                 checked = True
-            found |= _ask(model, due, log)
+            found |= _ask(model, answerers[role], due, log)
             replies |= {sent[request]: reply for request, reply in found.items() if reply}
         assert all(request in replies for request in requests), "a request has no model, or got no reply"
     return replies
+
+
+def _answerer(model: Model, cast: Cast, log: Log) -> Model | Batches:
+    """Batches that an earlier run left are paid for, so they are collected first, with or without `batch`."""
+    if not takes_batches(model):
+        return model
+    batches = Batches(model, log.folder, log.seed)
+    batches.finish(partial(log.add, model))
+    return batches if cast.batch and model.endpoint == cast.models["subject"].endpoint else model
 
 
 def _check_helpers(cast: Cast) -> None:
@@ -74,7 +91,7 @@ def _check_helpers(cast: Cast) -> None:
                 raise MgsError(f"The {role} cannot be used. {model.name} fails: {replies[request].detail}")
 
 
-def _ask(model: Model, requests: Sequence[Request], log: Log) -> Replies:
+def _ask(model: Model, answerer: Model | Batches, requests: Sequence[Request], log: Log) -> Replies:
     replies: dict[Request, Reply] = {}
     if not requests:
         return replies
@@ -86,5 +103,5 @@ def _ask(model: Model, requests: Sequence[Request], log: Log) -> Replies:
             replies[request] = reply
             bar.advance(task)
 
-        model.answer(requests, deliver)
+        answerer.answer(requests, deliver)
     return replies

@@ -161,4 +161,7 @@ class _Handler(socketserver.StreamRequestHandler):
             headers[name.lower()] = value.strip()
         size = int(headers.get("content-length", 0))
         body = self.rfile.read(size)
-        return Call(*start[:2], headers, json.loads(body or "null")) if len(body) == size else None
+        if len(body) < size:
+            return None
+        upload = headers.get("content-type", "").startswith("multipart/")
+        return Call(*start[:2], headers, body if upload else json.loads(body or "null"))

@@ -1,4 +1,7 @@
-"""Chat completions through the `openai` package. Only a run that asks a hosted model imports this."""
+"""Requests through the `openai` package. Only a run that asks a hosted model imports this."""
+
+from collections.abc import Callable
+from functools import partial
 
 import httpx2
 import openai
@@ -33,14 +36,21 @@ class ChatClient:
         )
 
     def post(self, url: str, body: dict[str, object], seconds: float) -> httpx2.Response:
-        """The raw response, whatever its status. The typed call would cost more than the request itself."""
+        return self._raw(partial(self._client.post, url, content=encoded(body)), seconds)
+
+    def get(self, url: str, query: dict[str, str], seconds: float) -> httpx2.Response:
+        return self._raw(partial(self._client.get, url), seconds, params=query)
+
+    def upload(self, url: str, lines: bytes, seconds: float) -> httpx2.Response:
+        """The input file of a batch."""
+        call = partial(self._client.post, url, body={"purpose": "batch"}, files=[("file", ("mgs.jsonl", lines))])
+        return self._raw(call, seconds, headers=self._headers | {"Content-Type": "multipart/form-data"})
+
+    def _raw(self, call: Callable[..., httpx2.Response], seconds: float, **options: object) -> httpx2.Response:
+        """The response, whatever its status. The typed call would cost more than the request itself."""
+        options = {"timeout": timeout(seconds), "headers": self._headers} | options
         try:
-            return self._client.post(
-                url,
-                cast_to=httpx2.Response,
-                content=encoded(body),
-                options={"timeout": timeout(seconds), "headers": self._headers},
-            )
+            return call(cast_to=httpx2.Response, options=options)
         except openai.APIStatusError as error:
             return error.response
         except (openai.APIConnectionError, httpx2.RequestError) as error:
