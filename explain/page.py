@@ -2,6 +2,7 @@
 
 from base64 import b64encode
 from dataclasses import dataclass
+from unicodedata import bidirectional
 
 import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -12,6 +13,8 @@ from mgs.explain.attention import Attention
 from mgs.explain.explanation import METHODS, Explanation
 from mgs.terminal import printable
 
+_DIRECTION_MARKS = {"L": "\N{LEFT-TO-RIGHT MARK}", "R": "\N{RIGHT-TO-LEFT MARK}", "AL": "\N{RIGHT-TO-LEFT MARK}"}
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -21,6 +24,11 @@ class Piece:
     value: str = ""
     strength: float = 0
     """From -1 to 1, against the method's largest value."""
+
+    @property
+    def mark(self) -> str:
+        """A word's box has no direction, so without this around it a line of Arabic would run from the left."""
+        return next(filter(None, (_DIRECTION_MARKS.get(bidirectional(letter)) for letter in self.text)), "")
 
 
 def render(explanation: Explanation, template: str) -> str:

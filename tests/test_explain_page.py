@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from browser import chromium, open_page  # noqa: F401
@@ -70,7 +72,36 @@ def test_the_command_writes_a_page_that_works_offline(folder, chromium, tmp_path
         assert page.inner_html("#head-view g") != before
         page.locator("#head-view text").first.hover()
         assert 0 < page.locator("#head-view line").count() <= 5
+        page.focus("#head")
+        for key in ("Tab", "ArrowDown"):
+            page.keyboard.press(key)
+        assert page.text_content(":focus") == "Women"
+        assert {line.get_attribute("y1") for line in page.locator("#head-view line").all()} == {"33"}
         assert visit.errors == visit.requests == []
+
+
+@pytest.mark.parametrize(("width", "media"), [(390, "screen"), (680, "print")])
+def test_twelve_heads_and_every_number_fit(folder, chromium, tmp_path, width, media):  # noqa: F811
+    result = explain("Women drive", detector=folder, swap=["counterrevolutionaries"])
+    wide = replace(result.attention, weights=np.tile(result.attention.weights, (1, 6, 1, 1)))
+    replace(result, attention=wide).save(tmp_path / "why.html")
+    with open_page(chromium, tmp_path / "why.html", width) as visit:
+        visit.page.emulate_media(media=media)
+        boxes = "nodes => nodes.map(node => node.getBoundingClientRect().right)"
+        assert visit.page.locator("canvas").count() == 24
+        assert max(visit.page.locator("canvas, .number").evaluate_all(boxes)) <= width
+        assert visit.page.locator("details td").first.evaluate("td => td.checkVisibility()") == (media == "print")
+
+
+@pytest.mark.parametrize(
+    ("text", "from_the_left"),
+    [("النساء لا يجدن القيادة", [3, 2, 1, 0]), ("He said נשים נוהגות today", [0, 1, 3, 2, 4])],
+)
+def test_words_stand_in_their_reading_order(folder, chromium, tmp_path, text, from_the_left):  # noqa: F811
+    explain(text, "attention", detector=folder).save(tmp_path / "why.html")
+    with open_page(chromium, tmp_path / "why.html") as visit:
+        places = [word.bounding_box()["x"] for word in visit.page.locator(".word").all()]
+        assert np.argsort(places).tolist() == from_the_left
 
 
 @pytest.mark.parametrize("arguments", [["a", "--label", "nice"], ["faithfulness", "--seed=-1"], []])

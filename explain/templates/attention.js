@@ -5,7 +5,7 @@ const bytes = atob(roots);
 const size = tokens.length;
 const range = (count) => [...Array(count).keys()];
 const root = (layer, head, from, to) => bytes.charCodeAt(((layer * heads + head) * size + from) * size + to) / 255;
-const ROW = 22, WIDTH = 420, MARGIN = 120, FAINTEST = 0.01;
+const ROW = 22, WIDTH = 420, MARGIN = 120, SQUARE = 64, FAINTEST = 0.01;
 
 function shape(parent, name, attributes) {
   const element = parent.appendChild(document.createElementNS("http://www.w3.org/2000/svg", name));
@@ -28,11 +28,17 @@ function drawLines(visible = () => true) {
 }
 
 function drawTokens(x, anchor, touches) {
-  tokens.forEach((token, i) => {
-    const text = shape(view, "text", { x, y: (i + 0.7) * ROW, "text-anchor": anchor });
+  const column = tokens.map((token, i) => {
+    const text = shape(view, "text", { x, y: (i + 0.7) * ROW, "text-anchor": anchor, tabindex: i ? -1 : 0 });
     text.textContent = token;
-    text.onpointerenter = () => drawLines((from, to) => touches(from, to) === i);
-    text.onpointerleave = () => drawLines();
+    text.onpointerenter = text.onfocus = () => drawLines((from, to) => touches(from, to) === i);
+    text.onpointerleave = text.onblur = () => drawLines();
+    text.onkeydown = (event) => {
+      const next = column[i + { ArrowDown: 1, ArrowUp: -1 }[event.key]];
+      if (next) event.preventDefault();
+      next?.focus();
+    };
+    return text;
   });
 }
 
@@ -50,6 +56,7 @@ function square(layer, head) {
     byId("head").value = head;
     drawLines();
     byId("layer").scrollIntoView();
+    byId("layer").focus();
   };
   return button;
 }
@@ -62,11 +69,12 @@ drawTokens(MARGIN - 6, "end", (from) => from);
 drawTokens(WIDTH - MARGIN + 6, "start", (from, to) => to);
 
 const heading = (textContent) => Object.assign(document.createElement("th"), { textContent });
-byId("model-view").insertRow().append(heading(""), ...range(heads).map((head) => heading(`Head ${head}`)));
+byId("model-view").style.width = `min(100%, ${(heads + 1) * SQUARE}px)`;
+byId("model-view").insertRow().append(heading(""), ...range(heads).map((head) => heading(head)));
 for (const layer of range(layers)) {
   byId("layer").add(new Option(layer, layer));
   const row = byId("model-view").insertRow();
-  row.append(heading(`Layer ${layer}`));
+  row.append(heading(layer));
   for (const head of range(heads)) row.insertCell().append(square(layer, head));
 }
 for (const head of range(heads)) byId("head").add(new Option(head, head));
