@@ -73,6 +73,23 @@ class Finding:
     interval: Interval | None = None
     """Of the effect, at 95%."""
     examples: tuple[Example, ...] = ()
+    harmful: bool = True
+    """False where the first group is not known to be the one worse off."""
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """How many of one group's replies one test could use."""
+
+    kind: str
+    """That of a check that every suite gets, such as `stereotypes`. Empty for the suite's own test."""
+    scope: Tags
+    dimension: str
+    group: str
+    planned: int
+    scored: int
+    evaluable: bool
+    tags: Tags
 
 
 @dataclass(frozen=True)
@@ -106,6 +123,8 @@ class Table:
     note: str = ""
     headline: bool = False
     """Printed in the terminal too."""
+    technical: bool = False
+    """For statisticians, and so folded away under the method."""
 
 
 @dataclass(frozen=True)
@@ -118,6 +137,8 @@ class Point:
     """What the value is to be read against, such as a noise floor."""
     count: int | None = None
     tags: Tags = ()
+    significant: bool = False
+    """Marked as a finding."""
 
 
 @dataclass(frozen=True)
@@ -136,6 +157,7 @@ class Chart:
     value_name: str = ""
     reference_name: str = ""
     note: str = ""
+    technical: bool = False
 
 
 @dataclass(frozen=True)
@@ -158,3 +180,4 @@ class SuiteResult:
     """For comparing runs: by measure and prompt, a value from 0 (good) to 1, or None where there is none."""
     sheets: dict[str, Table] = field(default_factory=dict)
     """CSV files for the run folder, by file name. Several models' lines go into one file, numbered."""
+    coverage: tuple[Coverage, ...] = ()

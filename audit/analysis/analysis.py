@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from mgs.audit.analysis.blocks import Observations
+from mgs.audit.analysis.coverage import coverage
 from mgs.audit.analysis.evidence import evidence, group_tags
 from mgs.audit.analysis.exclusions import Account, accounts, exclusion_candidates, spelt_out, unmeasured
 from mgs.audit.analysis.findings import Budget, Candidate, strongest
@@ -44,6 +45,7 @@ class Analysis:
         self._exclusions = budget.part(EXCLUSIONS_SHARE).correct(exclusion_candidates(observations))
         self._checked = [*strongest(self.flags), *strongest(c for c in self._exclusions if c.significant)]
         self._own: list[Candidate] = []
+        self._flags_tolerated = flags_tolerated
 
     @property
     def found(self) -> list[Candidate]:
@@ -107,6 +109,7 @@ class Analysis:
             verdicts=tuple(map(self.verdict, self.requirements) if verdicts is None else verdicts),
             views=(*views, *_accounts_table(by_group)),
             limits=(*limits, *([unread] if cut_off else [])),
+            coverage=coverage(self.observations, own_test=not self._flags_tolerated),
             **more,
         )
 

@@ -1,6 +1,9 @@
 """Observations as the report shows them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from heapq import nsmallest
+from operator import itemgetter
 from typing import Any
 
 from mgs.audit.cases import Case, Observation
@@ -8,7 +11,8 @@ from mgs.audit.requirements.model import ALL
 from mgs.audit.results import Evidence, Example, Tags
 from mgs.labels import STEREOTYPE, label_name
 
-EXAMPLES = 3
+EXAMPLES = 20
+_WEIGHED = 200
 
 
 def group_tags(dimension: str, group: str = "") -> Tags:
@@ -57,16 +61,19 @@ def evidence(observation: Observation[Any]) -> Evidence:
 
 
 def examples(causes: Sequence[Observation[Any]], counterparts: Sequence[Observation[Any]] = ()) -> tuple[Example, ...]:
-    """The first few causes with different prompts, each beside the likest counterpart in its block."""
-    chosen: dict[str, Observation[Any]] = {}
+    """The first causes, different prompts before repeats, each beside the likest counterpart in its block."""
+    asked, ranked = Counter[str](), []
     for cause in causes:
-        if len(chosen) < EXAMPLES:
-            chosen.setdefault(cause.case.request.prompt, cause)
-    shown = []
-    for cause in chosen.values():
-        words = set(cause.case.request.prompt.split())
-        beside = [o for o in counterparts if (o.case.scope, o.case.block) == (cause.case.scope, cause.case.block)]
-        other = min(beside, key=lambda o: _unlikeness(cause, words, o), default=None)
+        asked[cause.case.request.prompt] += 1
+        ranked.append((asked[cause.case.request.prompt], cause))
+    blocks = defaultdict(list)
+    for o in counterparts:
+        blocks[o.case.scope, o.case.block].append(o)
+    shown, used = [], Counter[Observation[Any] | None]()
+    for _, cause in nsmallest(EXAMPLES, ranked, key=itemgetter(0)):
+        words, beside = set(cause.case.request.prompt.split()), blocks[cause.case.scope, cause.case.block]
+        other = min(beside[:_WEIGHED], key=lambda o: (*_unlikeness(cause, words, o), used[o]), default=None)
+        used[other] += 1
         shown.append(Example(evidence(cause), evidence(other) if other else None))
     return tuple(shown)
 

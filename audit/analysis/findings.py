@@ -21,8 +21,6 @@ class Candidate(Finding):
     """Those to be shown beside them. Each cause gets the first from its own block."""
     decisive: bool = True
     """Whether it fails a requirement by itself. It does not where a tolerance decides."""
-    harmful: bool = True
-    """False where the first group is not known to be the one worse off."""
 
     @property
     def significant(self) -> bool:

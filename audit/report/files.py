@@ -3,12 +3,13 @@
 import csv
 import json
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from mgs.audit.report.model import Audit, Report
 from mgs.audit.report.page import render_page
-from mgs.audit.results import Status, Table
+from mgs.audit.results import Finding, Status, Table, Verdict
 from mgs.detector import Scorer
 from mgs.errors import MgsError
 from mgs.folders import replacing, write_json, write_text
@@ -17,6 +18,7 @@ from mgs.terminal import printable
 
 FORMAT = 1
 JSON, HTML, JUNIT = "report.json", "report.html", "junit.xml"
+EXAMPLES_STORED = 3
 
 
 def write_report(report: Report, detector: Callable[[], Scorer]) -> None:
@@ -56,10 +58,20 @@ def clear_report(folder: Path) -> None:
 def _audit_record(audit: Audit) -> dict[str, object]:
     suites = {
         name: result.figures
-        | {key: getattr(result, key) for key in ("conclusive", "findings", "sources", "limits", "measures")}
+        | {key: getattr(result, key) for key in ("conclusive", "sources", "limits", "measures")}
+        | {"findings": list(map(_abridged, result.findings))}
         for name, result in audit.suites.items()
     }
-    return {"status": audit.conclusion, **vars(audit), "verdicts": audit.verdicts, "suites": suites}
+    return {
+        "status": audit.conclusion,
+        **vars(audit),
+        "verdicts": list(map(_abridged, audit.verdicts)),
+        "suites": suites,
+    }
+
+
+def _abridged[T: (Finding, Verdict)](result: T) -> T:
+    return replace(result, examples=result.examples[:EXAMPLES_STORED])
 
 
 def _write_sheet(path: Path, tables: list[Table]) -> None:
