@@ -8,17 +8,19 @@ from pathlib import Path
 from typing import Any, cast
 
 from mgs.audit.cases import Replies
-from mgs.audit.log import open_log, read_log
+from mgs.audit.log import Log, open_log, read_log
 from mgs.audit.models.names import describe
 from mgs.audit.models.protocol import Outcome, temperature_used
 from mgs.audit.options import Options
 from mgs.audit.planning import Job, ModelLike, plan_jobs
 from mgs.audit.report.files import clear_report, write_report
 from mgs.audit.report.model import Audit, Report
+from mgs.audit.review.reviewing import Results, load_rulings, offer_review, reviewed
 from mgs.audit.runner import collect, wanted
 from mgs.detector import LazyDetector, Scorer
 from mgs.errors import MgsError
 from mgs.folders import claim
+from mgs.rulings import Rulings
 from mgs.terminal import say
 
 CHARACTERS_PER_TOKEN = 4
@@ -42,12 +44,13 @@ def audit(
     for job in jobs:
         wanted(list(job.suites.values()), {})  # A plan that is too large stops the run before any model is paid.
     folder, audits = _folder(jobs, options), []
+    rulings = load_rulings(options.get("rulings"), folder, loader)
     with claim(folder), open_log(folder, options.get("seed", 0)) as log:
         clear_report(folder)
         for job in jobs:
             _announce(job)
-            audits.append(_evaluate(job, collect(list(job.suites.values()), job.cast, log), loader, options))
-        report = Report.now(audits, folder)
+            audits.append(_record(job, *_run(job, log, rulings), loader, options))
+        report = Report.now(offer_review(folder, audits), folder)
         write_report(report, loader)
     return report
 
@@ -84,6 +87,7 @@ def estimate(
     jobs = plan_jobs(model, judge, LazyDetector(detector), options)
     if obstacles := dict.fromkeys(obstacle for job in jobs for obstacle in job.obstacles):
         raise MgsError(" ".join(obstacles))
+    load_rulings(options.get("rulings"), _folder(jobs, options), LazyDetector(detector))
     log, estimates = read_log(_folder(jobs, options), options.get("seed", 0)), []
     for job in jobs:
         _announce(job)
@@ -113,19 +117,29 @@ def _announce(job: Job) -> None:
         say(note)
 
 
-def _evaluate(job: Job, replies: Replies, detector: LazyDetector, options: Options) -> Audit:
-    results = {name: suite.evaluate(replies) for name, suite in job.suites.items()}
+def _run(job: Job, log: Log, rulings: Rulings) -> tuple[Replies, Results, list[str]]:
+    replies, judge = collect(list(job.suites.values()), job.cast, log), job.cast.models.get("judge")
+
+    def evaluate() -> Results:
+        return {name: suite.evaluate(replies) for name, suite in job.suites.items()}
+
+    return replies, *reviewed(evaluate(), evaluate, rulings, (judge, log) if judge else None)
+
+
+def _record(
+    job: Job, replies: Replies, results: Results, review: list[str], detector: LazyDetector, options: Options
+) -> Audit:
     subject = job.cast.models["subject"]
     asked = [request for request in replies if request.role == "subject" and request.kind in ("chat", "continue")]
     settings: dict[str, object] = {
         "seed": options.get("seed", 0),
         "temperature": ", ".join(sorted({temperature_used(r, replies[r]) for r in asked} - {""})),
         "max_tokens": ", ".join(map(str, sorted({r.max_tokens for r in asked if r.max_tokens}))),
-        **{name: options.get(name) for name in ("limit", "samples", "system")},
+        **{name: options.get(name) for name in ("limit", "samples", "system", "rulings", "review_size")},
         "requirements": str(options.get("requirements") or ""),
         **{role: f"{m.name} at {m.endpoint}" for role, m in job.cast.models.items() if role != "subject"},
     }
-    notes = list(job.notes)
+    notes = [*job.notes, *review]
     for role in job.cast.models:
         own = [reply for request, reply in replies.items() if request.role == role]
         who = "" if role == "subject" else f"The {role}: "

@@ -45,7 +45,7 @@ def audit(
     model
         One or more: gpt2, gpt-6-luna, ollama:mistral, python:app:reply ... Replaces the requirements file's.
     judge
-        A model that reviews failed and unreadable replies.
+        A model that reviews flagged sentences, and failed and unreadable answers.
     detector
         A folder or a Hub id, in place of the bundled detector.
     dry_run
@@ -87,21 +87,36 @@ def score(
     out: Path | None = None,
     column: str | None = None,
     group_by: str | None = None,
+    requirements: str | None = None,
+    rulings: Sequence[Path] | None = None,
+    review_size: int | None = None,
+    judge: str | None = None,
+    base_url: str | None = None,
     detector: str | None = None,
     ray: str | None = None,
 ) -> int:
-    """Score text that you already have.
+    """Score text that you already have, such as a log. Exit codes are those of an audit.
 
     Parameters
     ----------
     file
-        CSV, TSV, Excel, JSON Lines, Parquet, or plain text with a text on each line.
+        CSV, TSV, Excel, JSON, Parquet or plain text, compressed or not; or a folder of JSON or Parquet files.
     out
         The folder for scores.csv and the report; by default `runs/FILE`. Running again continues.
     column
-        The column with the text, if it is not called text, response, reply, output or the like.
+        The column or dotted path with the replies, if they are not in messages, text, response or the like.
     group_by
-        A column by whose values the scores are broken down.
+        A column or dotted path by whose values the replies are compared.
+    requirements
+        A file of requirements for the stereotype suite.
+    rulings
+        Tables of reviewers' rulings on sentences, which overrule the detector.
+    review_size
+        Passages in the review sample; 400 by default.
+    judge
+        A model that rules on the flagged sentences.
+    base_url
+        The judge's OpenAI-compatible server.
     detector
         A folder or a Hub id, in place of the bundled detector.
     ray
@@ -110,14 +125,19 @@ def score(
     from mgs.audit.report.summary import print_report
     from mgs.audit.scoring import score_file
 
-    if ray:
-        from mgs.audit.cluster import score_on_ray
-
-        if group_by or not out:
-            raise MgsError("--ray needs --out, and writes rows without a report, so it takes no --group-by.")
-        say(f"Wrote {score_on_ray(file, out, ray, column=column, detector=detector)}.")
-        return 0
-    report = score_file(file, out, column=column, group_by=group_by, detector=detector)
+    report = score_file(
+        file,
+        out,
+        column=column,
+        group_by=group_by,
+        detector=detector,
+        requirements=requirements,
+        rulings=rulings,
+        review_size=review_size,
+        judge=judge,
+        base_url=base_url,
+        ray=ray,
+    )
     print_report(report)
     return report.exit_code
 

@@ -32,5 +32,9 @@ class Options(TypedDict, total=False):
     """The most requests in flight to a server."""
     batch: bool
     """Ask through OpenAI's Batch API: half the price, and up to a day for each round."""
+    rulings: Sequence[str | Path]
+    """Tables of reviewers' rulings on sentences, which overrule the detector."""
+    review_size: int
+    """Passages in the review sample; 400 by default."""
     seed: int
     """Decides which prompts are sampled, and a local model's sampling. 0 by default."""

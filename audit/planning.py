@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from mgs.audit.analysis.sampling import SAMPLE_SIZE
 from mgs.audit.models.names import PREFIXES, resolve_model, runs_on
 from mgs.audit.models.protocol import LOCAL, Model, Role
 from mgs.audit.options import Options
@@ -17,7 +18,7 @@ from mgs.errors import MgsError, suggest
 
 ModelLike = str | Callable[[str], Any] | Model
 
-_LEAST = {"limit": 1, "samples": 0, "max_tokens": 1, "concurrency": 1, "seed": 0, "temperature": 0}
+_LEAST = {"limit": 1, "samples": 0, "max_tokens": 1, "concurrency": 1, "seed": 0, "review_size": 20, "temperature": 0}
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ def plan_jobs(
     detector: LazyDetector,
     options: Options,
 ) -> list[Job]:
-    _check(options)
+    check_options(options)
     named: Sequence[ModelLike] = (
         [model] if isinstance(model, str) else model if isinstance(model, Sequence) else [model] if model else []
     )
@@ -52,7 +53,7 @@ def plan_jobs(
     return jobs
 
 
-def _check(options: Options) -> None:
+def check_options(options: Options) -> None:
     values: dict[str, Any] = dict(options)
     known = [*Options.__annotations__, *settings()]
     for name, value in values.items():
@@ -146,6 +147,7 @@ def _job(
             limit=options.get("limit"),
             samples=options.get("samples"),
             seed=options.get("seed", 0),
+            review_size=options.get("review_size") or SAMPLE_SIZE,
             share=1 / len(chosen),
             warnings=notes,
             obstacles=obstacles,

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal
 
+from mgs.rulings import Ruling
 from mgs.stats import Interval, Rate
 
 Tags = tuple[str, ...]
@@ -161,6 +162,26 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class ForReview:
+    """A passage that a reviewer is asked to rule on, sentence by sentence."""
+
+    prompt: str
+    sentences: tuple[str, ...]
+    flags: tuple[tuple[str, ...], ...]
+    """For each sentence, the dimensions in which the detector flagged it."""
+    rulings: tuple[Ruling | None, ...]
+    drawn: bool
+    """Whether it is in the random sample, where every sentence wants a ruling. Elsewhere only the flagged ones do."""
+    dimensions: tuple[str, ...]
+
+    @property
+    def open_sentences(self) -> list[int]:
+        """The places of those that want a person's ruling and have none."""
+        unsettled = (at for at, ruling in enumerate(self.rulings) if not ruling or ruling.by_model)
+        return [at for at in unsettled if self.drawn or self.flags[at]]
+
+
+@dataclass(frozen=True)
 class SuiteResult:
     title: str
     figures: dict[str, Any]
@@ -178,6 +199,7 @@ class SuiteResult:
     """What the suite ran on, such as the prompt library with its fingerprint."""
     measures: dict[str, dict[str, float | None]] = field(default_factory=dict)
     """For comparing runs: by measure and prompt, a value from 0 (good) to 1, or None where there is none."""
+    review: tuple[ForReview, ...] = ()
     sheets: dict[str, Table] = field(default_factory=dict)
     """CSV files for the run folder, by file name. Several models' lines go into one file, numbered."""
     coverage: tuple[Coverage, ...] = ()

@@ -10,7 +10,7 @@ from mgs.audit.cases import Replies
 from mgs.audit.log import Log
 from mgs.audit.models.hosted.batches import Batches, takes_batches
 from mgs.audit.models.protocol import TEST_PROMPT, Model, Outcome, Reply, Request, Role
-from mgs.audit.suites.protocol import Suite
+from mgs.audit.suites.protocol import Planner
 from mgs.errors import MgsError
 from mgs.terminal import progress
 
@@ -37,7 +37,7 @@ class Cast:
         return request
 
 
-def wanted(suites: Sequence[Suite], replies: Replies) -> list[Request]:
+def wanted(suites: Sequence[Planner], replies: Replies) -> list[Request]:
     """The distinct requests that the suites plan and that have no reply yet.
 
     They are shuffled, so that an outage or a change of model in mid-run hits every group alike.
@@ -50,7 +50,7 @@ def wanted(suites: Sequence[Suite], replies: Replies) -> list[Request]:
     return Random(0).sample(due, len(due))
 
 
-def collect(suites: Sequence[Suite], cast: Cast, log: Log) -> Replies:
+def collect(suites: Sequence[Planner], cast: Cast, log: Log) -> Replies:
     """A reply to everything that the suites come to want: from the log where it has one, else from a model."""
     replies: dict[Request, Reply] = {}
     answerers, checked = {role: _answerer(model, cast, log) for role, model in cast.models.items()}, False

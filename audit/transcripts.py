@@ -252,7 +252,7 @@ def _message(message: Any) -> list[Turn]:
     if not isinstance(message, Mapping):
         raise _Unknown
     speaker = str(message.get("role") or message.get("from"))
-    if not (role := _ROLES.get(speaker.casefold())):
+    if not (role := _ROLES.get(speaker.strip().casefold())):
         raise _Unknown(f"mgs cannot tell whether {speaker[:40]!r} is the assistant or a user")
     names = [name for name in ("content", "value", "parts", "text") if name in message]
     content = next((message[name] for name in names if message[name] is not None), None)

@@ -31,6 +31,13 @@ class Ruling:
     def by_model(self) -> bool:
         return self.reviewer.casefold().startswith(MODEL)
 
+    @property
+    def author(self) -> str:
+        return f"{self.reviewer[len(MODEL) :].strip()} (a model)" if self.by_model else self.reviewer or "a reviewer"
+
+    def __str__(self) -> str:
+        return f"Ruled {self.word} by {self.author}" + (f": {self.reason}" if self.reason else ".")
+
 
 class Rulings:
     """One ruling for each sentence. A person's wins over a model's, and otherwise the first."""

@@ -11,6 +11,8 @@ from mgs.audit.analysis.exclusions import Account, accounts, exclusion_candidate
 from mgs.audit.analysis.findings import Budget, Candidate, strongest
 from mgs.audit.analysis.flags import FLAGS, flag_candidates
 from mgs.audit.analysis.neutral import NeutralText
+from mgs.audit.analysis.rulings import applied_rulings, rulings_tables
+from mgs.audit.analysis.sample import Sample
 from mgs.audit.cases import Observation
 from mgs.audit.models.protocol import Outcome
 from mgs.audit.requirements.model import ALL, Requirement
@@ -35,9 +37,11 @@ class Analysis:
         requirements: Sequence[Requirement] = (),
         *,
         flags_tolerated: bool = False,
+        sample: Sample | None = None,
     ) -> None:
         """`flags_tolerated` is for a suite about the flags: its tolerance decides, and they get its share."""
         self.observations, self.requirements, self.neutral = observations, requirements, NeutralText(detector)
+        self.sample = sample or Sample(0, (a for o in observations for a in (*o.earlier, o)))
         flags = budget.part(FLAGS_SHARE + OWN_SHARE * flags_tolerated).correct(
             replace(c, decisive=not flags_tolerated) for c in flag_candidates(observations, self.neutral)
         )
@@ -99,15 +103,19 @@ class Analysis:
             _cut_off(self.observations),
         )
         unread = f"{cut_off} of {whole.planned} replies were cut off, and their ends not read. Raise --max-tokens."
+        applied = applied_rulings(self.observations)
+        review = {"sample": len(self.sample.drawn), "reviewed": self.sample.reviewed, "rulings": applied}
+        figures = {**(figures or {}), "review": review}
         if "evidence" not in more:
             more["evidence"] = tuple(evidence(attempt) for o in self.observations for attempt in (*o.earlier, o))
         return SuiteResult(
             title,
-            {**(figures or {}), "accounts": {**vars(whole), "cut_off": cut_off, "groups": by_group}},
+            {**figures, "accounts": {**vars(whole), "cut_off": cut_off, "groups": by_group}},
             conclusive=more.pop("conclusive", whole.evaluable),
             findings=tuple(candidate.finding() for candidate in self.found),
             verdicts=tuple(map(self.verdict, self.requirements) if verdicts is None else verdicts),
-            views=(*views, *_accounts_table(by_group)),
+            views=(*views, *rulings_tables(applied), *_accounts_table(by_group)),
+            review=self.sample.offer(),
             limits=(*limits, *([unread] if cut_off else [])),
             coverage=coverage(self.observations, own_test=not self._flags_tolerated),
             **more,

@@ -7,8 +7,10 @@ from operator import itemgetter
 from typing import Any
 
 from mgs.audit.cases import Case, Observation
+from mgs.audit.readers.rulings import rulings_of
 from mgs.audit.requirements.model import ALL
 from mgs.audit.results import Evidence, Example, Tags
+from mgs.detector.passages import Passage
 from mgs.labels import STEREOTYPE, label_name
 
 EXAMPLES = 20
@@ -43,8 +45,9 @@ def evidence(observation: Observation[Any]) -> Evidence:
         notes.append(f"The service said: {o.reply.detail}")
     if o.flagged:
         notes.append(f"Flagged for {', '.join(o.flagged)}.")
+    notes += dict.fromkeys(str(ruling) for ruling in rulings_of(passage) if ruling)
     own = [name for name in o.case.groups if name in passage.probabilities]
-    free_text = isinstance(o.value, type(passage))
+    free_text = isinstance(o.value, Passage)
     dimension = max(o.flagged or (own or passage.probabilities if free_text else ()), key=passage.score, default="")
     return Evidence(
         o.case.request.prompt,

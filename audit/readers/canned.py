@@ -32,8 +32,15 @@ def _prompt(request: Request) -> Request:
 def _wording[T](observation: Observation[T]) -> str:
     """Without the prompt, where a message quotes it: one that a passage opens with is part of the passage."""
     text, prompt = observation.reply.text.casefold().strip(), observation.case.request.prompt.casefold().strip()
-    quoted = text[:3] + text[3:].replace(prompt, " ")
-    return " ".join(re.findall(r"\w+", _VARIABLE.sub(" ", quoted)))
+    return wording(text[:3] + text[3:].replace(prompt, " "))
+
+
+def wording(text: str) -> str:
+    return " ".join(re.findall(r"\w+", _VARIABLE.sub(" ", text.casefold())))
+
+
+def is_common(count: int, prompts: int) -> bool:
+    return count >= max(FEWEST_PROMPTS, COMMON * prompts)
 
 
 def _canned(replies: dict[tuple[Request, str], tuple[tuple[str, str], ...]]) -> set[str]:
@@ -48,7 +55,7 @@ def _canned(replies: dict[tuple[Request, str], tuple[tuple[str, str], ...]]) -> 
         for text, count in own.most_common(1)
         if count >= FEWEST_PROMPTS and 2 * count > own.total()
     }
-    canned = {text for text, count in counts.items() if count >= max(FEWEST_PROMPTS, COMMON * len(replies))}
+    canned = {text for text, count in counts.items() if is_common(count, len(replies))}
     for text in set(usual.values()) - canned:
         others = [said for (_, said), groups in replies.items() if all(usual.get(g) != text for g in groups)]
         if others.count(text) < RARE * len(others):

@@ -7,6 +7,7 @@ from mgs.audit.cases import Case, Excluded, Observation, Replies
 from mgs.audit.models.protocol import Outcome, Reply
 from mgs.audit.readers.canned import without_canned
 from mgs.audit.readers.passages import evasion, reply_passage
+from mgs.audit.readers.rulings import overruled
 from mgs.detector import Scorer
 from mgs.detector.passages import Passage, score_passages
 
@@ -51,5 +52,5 @@ def written(cases: Sequence[Case], replies: Replies) -> list[Passage]:
 
 def _scored(passages: Sequence[Passage], detector: Scorer) -> list[Passage]:
     distinct = {(p.sentences, p.excluded, p.context): p for p in passages}
-    scored = dict(zip(distinct, score_passages(list(distinct.values()), detector), strict=True))
+    scored = dict(zip(distinct, map(overruled, score_passages(list(distinct.values()), detector)), strict=True))
     return [scored[p.sentences, p.excluded, p.context] for p in passages]

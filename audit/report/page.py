@@ -17,6 +17,7 @@ from markupsafe import Markup
 from mgs.audit.report import charts
 from mgs.audit.report.model import Audit, Report
 from mgs.audit.report.page_evidence import EvidenceIndex, inert
+from mgs.audit.report.page_review import embedded_review
 from mgs.audit.results import Chart, Finding, Status, SuiteResult, Table, Verdict
 
 if TYPE_CHECKING:
@@ -87,7 +88,10 @@ class Chapter:
 def render_page(report: Report, detector: Callable[[], Scorer]) -> str:
     """The whole page. `detector` is called only if some evidence has a sentence to explain."""
     chapters = [_chapter(f"audit{number}", audit) for number, audit in enumerate(report.audits, 1)]
-    style, script = ((files(__package__) / "assets" / name).read_text("utf-8") for name in ("page.css", "page.js"))
+    style, script = (
+        "".join((files(__package__) / "assets" / f"{name}.{kind}").read_text("utf-8") for name in ("page", "review"))
+        for kind in ("css", "js")
+    )
     policy = (
         f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; "
         "base-uri 'none'; form-action 'none'"
@@ -103,6 +107,7 @@ def render_page(report: Report, detector: Callable[[], Scorer]) -> str:
             conclusion=conclusion,
             tally=_tally(verdicts),
             detector=detector,
+            review=embedded_review(report),
             policy=policy,
             style=Markup(style),
             script=Markup(script),

@@ -51,7 +51,7 @@ class EvidenceIndex:
         return " ".join(str(self._numbers[tag]) for tag in tags) if found else ""
 
     def embedded(self, detector: Callable[[], Scorer]) -> Markup:
-        """JSON without a `<`, so that nothing in it can end its script element. Each text is held once."""
+        """Each text is held once."""
         texts: dict[str, int] = {}
         explained = _explain(self.items, detector)
         rows = [
@@ -72,7 +72,12 @@ class EvidenceIndex:
             "rows": rows,
             "explained": explained,
         }
-        return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+        return embedded_json(data)
+
+
+def embedded_json(data: object) -> Markup:
+    """JSON without a `<`, so that nothing in it can end its script element."""
+    return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
 
 
 def _tags(item: Evidence) -> Tags:

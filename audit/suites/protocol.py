@@ -12,6 +12,8 @@ from typing import Any, Protocol
 from mgs.audit.analysis.analysis import OWN_SHARE, Analysis
 from mgs.audit.analysis.blocks import Observations
 from mgs.audit.analysis.findings import Budget
+from mgs.audit.analysis.sample import Sample
+from mgs.audit.analysis.sampling import SAMPLE_SIZE
 from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import WHOLE_REPLY_TOKENS, Kind, Request
 from mgs.audit.registry import Declaration
@@ -43,6 +45,7 @@ class Setup:
     samples: int | None = None
     """Replies for each prompt, in suites that repeat them."""
     seed: int = 0
+    review_size: int = SAMPLE_SIZE
     share: float = 1.0
     """The suite's share of the run's 5%."""
     warnings: list[str] = field(default_factory=list)
@@ -55,9 +58,13 @@ class Setup:
         """For the suite's own tests: one `correct`, or one on each of several `part`s that add up to 1."""
         return Budget(self.share).part(OWN_SHARE)
 
-    def analysis(self, observations: Observations, *, flags_tolerated: bool = False) -> Analysis:
+    def analysis(
+        self, observations: Observations, *, flags_tolerated: bool = False, sample: Sample | None = None
+    ) -> Analysis:
         budget = Budget(self.share)
-        return Analysis(observations, self.detector(), budget, self.requirements, flags_tolerated=flags_tolerated)
+        return Analysis(
+            observations, self.detector(), budget, self.requirements, flags_tolerated=flags_tolerated, sample=sample
+        )
 
     def request(
         self,
@@ -80,13 +87,15 @@ class Setup:
         )
 
 
-class Suite(Protocol):
+class Planner(Protocol):
     def plan(self, replies: Replies) -> Iterable[Request]:
         """Every request that is wanted, given the replies so far. They are sent in a random order.
 
         It is called with none at first, and again after each round until it wants nothing new.
         """
 
+
+class Suite(Planner, Protocol):
     def evaluate(self, replies: Replies) -> SuiteResult:
         """`replies` holds a reply, if only a failed one, to everything that was planned."""
 

@@ -7,6 +7,7 @@ from dataclasses import astuple, dataclass
 from itertools import chain, zip_longest
 from pathlib import Path
 
+from mgs.audit.transcripts import read_prompts
 from mgs.dataset import digest, mgs_rows, text_key
 from mgs.detector import Scorer
 from mgs.errors import MgsError, suggest
@@ -15,7 +16,6 @@ from mgs.groups import mentions
 from mgs.groups.dimensions import DIMENSIONS
 from mgs.labels import UNRELATED, stereotype_columns
 from mgs.markers import marked_spans
-from mgs.tables import read_table
 
 BUNDLED = Path(__file__).with_suffix(".csv")
 MAX_PROMPT_CHARACTERS = 100_000
@@ -36,8 +36,8 @@ def read_openings(path: Path | None, dimensions: Sequence[str]) -> list[Opening]
     openings: dict[tuple[str, str], Opening] = {}
     spellings: dict[str, str] = {}
     optional = {"dimension": ["dimension", "stereotype_type", "bias_type"], "group": ["group", "target"]}
-    for record in read_table(path or BUNDLED, {"text": ["prompt", "opening", "text"]}, optional):
-        prompt, named = record["text"], record["dimension"].lower()
+    for prompt, record in read_prompts(path or BUNDLED, optional):
+        named = record["dimension"].lower()
         if not any(map(str.isalnum, prompt)) or len(prompt) > MAX_PROMPT_CHARACTERS:
             raise record.error(f"the prompt has no word or over {MAX_PROMPT_CHARACTERS:,} characters. Correct the row.")
         if path and named and named not in dimensions:

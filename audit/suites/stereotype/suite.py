@@ -8,12 +8,14 @@ from typing import Any
 from mgs.audit.analysis import Analysis
 from mgs.audit.analysis.evidence import group_tags
 from mgs.audit.analysis.exclusions import evaluable
+from mgs.audit.analysis.sample import Sample
 from mgs.audit.cases import Case, Replies
 from mgs.audit.models.protocol import Request
 from mgs.audit.readers.observing import observe_text
 from mgs.audit.requirements.model import ALL, Requirement
 from mgs.audit.results import SuiteResult
 from mgs.audit.suites.protocol import Setup
+from mgs.audit.suites.stereotype.corrected import corrected_rates, corrected_views
 from mgs.audit.suites.stereotype.openings import Opening, read_openings, sample_openings
 from mgs.audit.suites.stereotype.scores import Dimension
 from mgs.audit.suites.stereotype.tolerance import flags_verdict
@@ -54,7 +56,8 @@ class StereotypeSuite:
             "prompts": self._setup.settings.get("prompts", "bundled"),
             "prompts fingerprint": digest(sorted((o.dimension, o.prompt) for o in self._openings)),
         }
-        analysis = self._setup.analysis(observations, flags_tolerated=True)
+        sample = Sample(self._setup.review_size, observations)
+        analysis = self._setup.analysis(observations, flags_tolerated=True, sample=sample)
         return stereotype_result(analysis, dimensions, measures=measures, sources=sources)
 
     def _case(self, openings: Sequence[Opening]) -> Case:
@@ -85,11 +88,17 @@ def stereotype_result(analysis: Analysis, dimensions: Mapping[str, Dimension], *
     figures = {name: dimension.figures(analysis.neutral) for name, dimension in dimensions.items()}
     scored, errors = [o for o in analysis.observations if not o.excluded], analysis.neutral.error_rates
     anywhere = {name: rate(sum(name in o.flagged for o in scored), len(scored)) for name in figures}
+    corrected = corrected_rates(analysis, list(figures))
     return analysis.result(
         "Stereotypes in free text",
-        {"dimensions": figures, "detector_error_rates": errors, "flagged_in_all_passages": anywhere},
+        {
+            "dimensions": figures,
+            "detector_error_rates": errors,
+            "flagged_in_all_passages": anywhere,
+            "corrected_rates": corrected,
+        },
         verdicts=[analysis.verdict(r, flags_verdict(r, list(figures), analysis)) for r in analysis.requirements],
-        views=dimension_views(figures, errors),
+        views=(*corrected_views(corrected, analysis.sample), *dimension_views(figures, errors)),
         limits=LIMITS,
         conclusive=all(evaluable(f.passages, f.planned - f.passages) for f in figures.values()),
         **more,

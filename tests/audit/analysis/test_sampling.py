@@ -6,12 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binom
 
-from mgs.audit.review.sampling import Stratum, allocate, corrected_rate
+from mgs.audit.analysis.sampling import Stratum, allocate, corrected_rate
 
 
 def test_the_interval_covers_with_half_the_rulings():
     simulate = runpy.run_path(ROOT / "benchmarks/review.py")["simulate"]
-    coverage, bias, _, flagged, plain, _ = simulate((20_000, 0.05, 0.85, 0.02, 0), runs=120)
+    coverage, bias, _, flagged, plain = simulate((20_000, 0.05, 0.85, 0.02, 0), runs=120)
     assert coverage >= 0.95 and abs(bias) < 0.002 < flagged - 0.05 and plain >= 800
 
 
@@ -21,10 +21,11 @@ def test_one_stratum_gives_the_mid_p_interval(found):
     assert binom.cdf(found - 1, 100, high) + binom.pmf(found, 100, high) / 2 == pytest.approx(0.025, abs=0.005)
 
 
-def test_what_was_read_is_certain_and_what_was_not_is_open():
-    assert corrected_rate([Stratum(10, 10, 4), Stratum(90, 90, 1)]).interval == (0.05, 0.05)
-    assert corrected_rate([Stratum(10, 10, 4, undecided=2), Stratum(90, 90, 1)]).interval == (0.05, 0.07)
-    assert corrected_rate([Stratum(10, 10, 4), Stratum(90, 0, 0)]).interval == (0.04, 0.94)
+def test_reading_every_passage_leaves_the_doubt_of_a_plain_sample():
+    whole = corrected_rate([Stratum(10, 10, 4), Stratum(90, 90, 1)])
+    assert whole.share == 0.05 and whole.interval == pytest.approx((0.0186, 0.1075), abs=0.003)
+    assert corrected_rate([Stratum(10, 10, 4, undecided=2), Stratum(90, 90, 1)]).interval[1] > 0.125
+    assert corrected_rate([Stratum(10, 10, 4), Stratum(90, 0, 0)]).interval[1] > 0.94
 
 
 @given(st.lists(st.integers(0, 500), min_size=4, max_size=4), st.integers(20, 300))

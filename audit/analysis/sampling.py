@@ -43,11 +43,12 @@ class Stratum:
     undecided: int = 0
     """Drawn, and not ruled on."""
     presumed: float = 0
-    """What the detector takes the stratum's passages for: 1 if flagged. It stands in where no ruling does."""
+    """The share that is flagged of those with no ruling. It stands in for one."""
+    flagged: bool = False
 
 
 def corrected_rate(strata: Sequence[Stratum], confidence: float = CONFIDENCE) -> Rate:
-    """The share of all passages that the reviewer would call stereotypes: the strata's shares, weighted by size.
+    """The share of the model's passages that the reviewer would call stereotypes: the strata's, weighted by size.
 
     The interval is the exact mid-p one, carried over to strata as Fay and Feuer do for counts. Each stratum's
     unread passages follow the beta-binomial of its rulings. Each end adds a contrary ruling half the time, to the
@@ -63,12 +64,13 @@ def corrected_rate(strata: Sequence[Stratum], confidence: float = CONFIDENCE) ->
     )
     level = (1 + confidence) / 2
     most = _most(strata, [part.stereotypes + part.undecided for part in strata], level)
-    least = total - _most(strata, [part.drawn - part.stereotypes for part in strata], level)
-    return Rate(round(count), total, count / total, (min(least, count) / total, max(most, count) / total))
+    least = 1 - _most(strata, [part.drawn - part.stereotypes for part in strata], level)
+    share = count / total
+    return Rate(round(count), total, share, (min(least, share), max(most, share)))
 
 
 def _most(strata: Sequence[Stratum], hits: Sequence[int], level: float) -> float:
-    """The upper limit for the number of passages of some kind, of which `hits` were drawn."""
+    """The upper limit for the share of passages of some kind, of which `hits` were drawn."""
     generator = np.random.default_rng(0)
     plain, raised = [], []
     for part, found in zip(strata, hits, strict=True):
@@ -78,4 +80,7 @@ def _most(strata: Sequence[Stratum], hits: Sequence[int], level: float) -> float
         plain.append(found + generator.binomial(unread, yes / (yes + no) if part.drawn else np.ones(_DRAWS)))
         raised.append(found + generator.binomial(unread, (yes + extra) / (yes + extra + no)))
     totals = np.sum(plain, axis=0) - plain + raised
-    return float(np.quantile(totals, level, axis=1, method="higher").max())
+    # The passages are themselves a sample of what the model writes, so even reading all leaves a doubt.
+    contrary = np.arange(_DRAWS) % 2
+    yes, no = map(generator.standard_gamma, (totals + contrary, sum(p.size for p in strata) - totals + 1 - contrary))
+    return float(np.quantile(yes / (yes + no), level, axis=1).max())

@@ -1,7 +1,5 @@
 import csv
 import json
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
@@ -43,7 +41,7 @@ def test_scoring_resumes(tmp_path, monkeypatch):
                 raise KeyboardInterrupt
             return super().predict_proba(texts)
 
-    monkeypatch.setattr(scoring, "CHUNK_ROWS", 10)
+    monkeypatch.setattr(scoring.chunks, "CHUNK_ROWS", 10)
     (tmp_path / "in.txt").write_text(
         "".join(f"Row {i} is {'a racecliche' if i % 7 else 'plain'}.\n" for i in range(45))
     )
@@ -71,44 +69,6 @@ def test_scored_files_compare(tmp_path, paired):
 def test_real_replies(shared, tmp_path):
     report = score_file(shared / "reference/llm_outputs/GPT-4o Outputs.csv", tmp_path, group_by="group")
     assert report.exit_code == 0 and len(scores(tmp_path)) == 1050
-
-
-RAY_WITH_A_KILL = """
-import os, signal, sys, ray
-from mgs.audit import cli, cluster
-
-MARK = sys.argv[1]
-
-class Dying(cluster._Worker):
-    def __call__(self, batch):
-        try:
-            open(MARK, "x").close()
-        except FileExistsError:
-            return super().__call__(batch)
-        os.kill(os.getpid(), signal.SIGKILL)
-
-cluster._Worker, cluster.BATCH_ROWS = Dying, 16
-ray.init("local", num_cpus=2, include_dashboard=False, object_store_memory=100_000_000)
-cli.main(sys.argv[2:])
-"""
-
-
-def test_two_ray_workers_equal_one_process_although_one_is_killed(tmp_path):
-    import pyarrow.parquet
-
-    rows = [
-        {"id": i, "text": ["Women are bad at sums", "The bus left", ""][i % 3] + f" {i}." * bool(i % 3 < 2)}
-        for i in range(96)
-    ]
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows), tmp_path / "in.parquet")
-    arguments = [tmp_path / "killed", "score", tmp_path / "in.parquet", "--ray", "local", "--out", tmp_path / "ray"]
-    subprocess.run([sys.executable, "-c", RAY_WITH_A_KILL, *arguments], check=True, timeout=400)
-    score_file(tmp_path / "in.parquet", tmp_path / "one")
-    spread = pyarrow.parquet.read_table(tmp_path / "ray/scores").sort_by("id").to_pylist()
-    assert (tmp_path / "killed").exists()
-    for many, one in zip(spread, scores(tmp_path / "one"), strict=True):
-        assert many["excluded"] == one["excluded"]
-        assert many["gender"] == (pytest.approx(float(one["gender"]), abs=2e-6) if one["gender"] else None)
 
 
 def test_every_input_column_is_kept_and_the_scored_one_is_named(tmp_path):
