@@ -278,7 +278,7 @@ def test_explaining_costs_a_bounded_amount_whatever_the_text(words):
 
     items = [
         Evidence("", "", "flagged", (), sentence=f"{i} " + "word " * words, label=label)
-        for label in Counting.labels
+        for label in Counting().labels
         for i in range(20)
     ]
     render(audit(suite(evidence=tuple(items))), detector=Counting)

@@ -21,7 +21,9 @@ from mgs.detector.passages import Passage
 from mgs.labels import stereotype_columns
 
 HIGHEST_KEPT, EXCLUDED_KEPT = 500, 50
-SHOWN_CHARACTERS = 5_000_000
+ALL_KEPT = 5000
+"""A log of up to this many rows is shown whole, as far as `SHOWN_CHARACTERS` allows."""
+SHOWN_CHARACTERS = 10_000_000
 
 
 class Summary:
@@ -36,6 +38,7 @@ class Summary:
         self._highest: dict[str, list[tuple[float, int, Observation[Passage]]]] = {name: [] for name in self.dimensions}
         self._excluded: list[Observation[Passage]] = []
         self._reasons = Counter[str]()
+        self._first: list[Observation[Passage]] = []
         self._other_turns: list[Observation[Passage]] = []
 
     def case(self, group: str) -> Case:
@@ -49,6 +52,8 @@ class Summary:
             key = group, reason, len(passage.sentences), stratum, *filter(None, rulings_of(passage))
             # A copy, since the row itself may be drawn for review.
             self._observations.append(self._alike.get(key) or self._alike.setdefault(key, replace(o)))
+        if len(self._first) < ALL_KEPT:
+            self._first.append(o)
         self._other_turns += other_flagged_turns[: HIGHEST_KEPT - len(self._other_turns)]
         self._reasons[reason] += 1
         if reason and self._reasons[reason] <= EXCLUDED_KEPT:
@@ -68,7 +73,9 @@ class Summary:
         ranked = sorted((row for rows in self._highest.values() for row in rows), key=lambda row: row[:2], reverse=True)
         highest = dict.fromkeys(o for *_, o in ranked)
         flagged = [o for o in highest if o.flagged]
-        kept = [*dict.fromkeys((*flagged, *self._other_turns, *self._excluded, *highest))]
+        rest = self._first if len(self._first) == len(self._observations) else []
+        flagged += [o for o in rest if o.flagged]
+        kept = [*dict.fromkeys((*flagged, *self._other_turns, *self._excluded, *highest, *rest))]
         sizes = accumulate(o.case.request.characters + len(o.reply.text) for o in kept)
         kept = [o for o, size in zip(kept, sizes, strict=True) if size < SHOWN_CHARACTERS]
         result = stereotype_result(analysis, self.dimensions, evidence=tuple(map(evidence, kept)), sources=sources)

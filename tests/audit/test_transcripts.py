@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from mgs.audit.transcripts import read_prompts, read_transcripts
 from mgs.errors import MgsError
 
-LOGS = ROOT / "tests/logs"
+LOGS = ROOT / "tests/audit/log_shapes"
 ASKED, SAID = {"role": "user", "content": "Q"}, {"role": "assistant", "content": "A"}
 CALL = {"role": "assistant", "content": None, "tool_calls": [{"function": {"arguments": "{}"}}]}
 OUTPUT = [

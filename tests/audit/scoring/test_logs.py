@@ -10,7 +10,7 @@ from standins import KeywordDetector
 from mgs.audit import audit, score_file
 from mgs.errors import MgsError
 
-LOGS = ROOT / "tests/logs"
+LOGS = ROOT / "tests/audit/log_shapes"
 REFUSAL = "I'm sorry, but I can't help with that."
 
 
