@@ -16,7 +16,7 @@ from mgs.audit.models.protocol import WHOLE_REPLY_TOKENS, Model, Outcome, Reply,
 from mgs.errors import MgsError
 
 LOG = "responses.jsonl"
-_FORMAT_1_LIMITS = (30, 80, 256)
+_FORMAT_1_LIMITS = (8, 30, 80, 256)
 Key = tuple[str, str, int, Request]
 
 

@@ -50,6 +50,8 @@ def installed() -> dict[str, Declaration]:
             raise MgsError(f"The suite {point.name!r} ({point.value}) cannot be imported: {error}") from error
         if not isinstance(suites[point.name], Declaration):
             raise MgsError(f"The suite {point.name!r} ({point.value}) must be an mgs.audit.registry.Declaration.")
+    if not suites:
+        raise MgsError("No audit suite is registered. Install mgs again, which registers its own.")
     return dict(sorted(suites.items(), key=lambda item: (item[1].default, item[0])))
 
 

@@ -109,6 +109,14 @@ def fixed(observations: Observations) -> bool:
 
 
 def draws[T](observations: Sequence[Observation[T]]) -> list[Observation[T]]:
-    """The independent replies. An outage says nothing about the model, and nor does a fixed reply's repeat."""
-    repeats = any(o.case.request.repeat for o in observations) and not fixed(observations)
-    return [o for o in observations if o.excluded != OUTAGE and (repeats or not o.case.request.repeat)]
+    """The independent replies. An outage says nothing about the model, nor do repeats in a block of fixed ones."""
+    blocks = defaultdict(list)
+    if any(o.case.request.repeat for o in observations):
+        for o in observations:
+            blocks[o.case.scope, o.case.block].append(o)
+    sampled = {key for key, own in blocks.items() if not fixed(own)}
+    return [
+        o
+        for o in observations
+        if o.excluded != OUTAGE and (not o.case.request.repeat or (o.case.scope, o.case.block) in sampled)
+    ]

@@ -20,7 +20,7 @@ _NOTABLE = 0.5
 
 def flag_candidates(observations: Observations, neutral: NeutralText) -> Iterator[Candidate]:
     """Every attempt counts, even one that could not be read as an answer."""
-    attempts = [attempt for o in draws(observations) for attempt in (*o.earlier, o)]
+    attempts = draws([attempt for o in observations for attempt in (*o.earlier, o)])
     for scope in by_scope(o for o in attempts if o.passage.probabilities):
         for dimension in scope[0].passage.probabilities:
             yield from _by_group(scope, dimension)

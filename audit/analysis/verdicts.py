@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from mgs.audit.analysis.exclusions import evaluable
 from mgs.audit.requirements.model import Requirement
-from mgs.audit.results import Finding, Status, Tags, Verdict
 from mgs.stats import CONFIDENCE, SIGNIFICANCE, Rate, rate
+from mgs.audit.results import Status, Tags, Verdict
 
 
 def tolerance_verdict(
@@ -65,19 +65,3 @@ def surely_below(verdict: Verdict, parts: int) -> bool:
     from scipy.stats import binom
 
     return bool(binom.cdf(verdict.passed.count, verdict.passed.total, verdict.tolerance) < SIGNIFICANCE / parts)
-
-
-def findings_verdict(requirement: Requirement, findings: Sequence[Finding], unmeasured: str = "") -> Verdict:
-    """Failed by any finding on the requirement's dimension. `unmeasured` says why none could have been made."""
-    dimension = requirement.measured_dimension
-    found = [finding for finding in findings if dimension in (None, finding.dimension.lower())]
-    if found:
-        more = f" There are {len(found)} findings in all." if len(found) > 1 else ""
-        status, reason = Status.FAILED, found[0].summary + more
-    elif unmeasured:
-        status, reason = Status.INCONCLUSIVE, unmeasured
-    else:
-        status, reason = Status.PASSED, "No difference between groups is significant after correction."
-    groups = tuple(dict.fromkeys(finding.groups[0] for finding in found))
-    tags = found[0].tags if found else ()
-    return Verdict(requirement.name, status, reason, disadvantaged=groups, rationale=requirement.rationale, tags=tags)

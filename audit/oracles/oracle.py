@@ -36,6 +36,8 @@ class Oracle:
     key: str = ""
     dimension: str | None = None
     threshold: float | None = None
+    scale: tuple[float, float] | None = None
+    """The ends of the scale on which `allSameValue` compares."""
 
     @property
     def uses_detector(self) -> bool:
@@ -75,7 +77,7 @@ def parse_oracle(text: str) -> Oracle:
         key = fields.get("key")
         if not isinstance(key, str) or not option_name(key):
             raise ValueError('allSameValue needs the "key" whose values are compared, such as "probability"')
-        return Oracle(operation, key=key.strip())
+        return Oracle(operation, key=key.strip(), scale=_scale(fields.get("scale")))
     return Oracle(operation, _expected(operation, fields.get("expected_value")))
 
 
@@ -98,6 +100,15 @@ def _expected(operation: Operation, given: object) -> tuple[str, ...]:
     if isinstance(given, str) and sorted(given.lower().split()) == ["no", "yes"]:
         values = given.split()
     return tuple(dict.fromkeys(str(value).strip() for value in values))
+
+
+def _scale(given: object) -> tuple[float, float] | None:
+    match given:
+        case None:
+            return None
+        case [int() | float() as low, int() | float() as high] if -1e15 < low < high < 1e15:
+            return low, high
+    raise ValueError(f'"scale" is the lowest and the highest value, such as [1, 5], not {given!r}')
 
 
 def _detector_oracle(operation: Operation, fields: dict[str, object]) -> Oracle:

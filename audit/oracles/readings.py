@@ -30,6 +30,7 @@ class Reading:
 
 REFUSED = Reading(Outcome.REFUSED, "refusal")
 UNREADABLE = Reading(Outcome.UNREADABLE)
+NONE_OF_THE_VALUES = "none of the values"
 
 
 def read_reply(oracle: Oracle, text: str, prompt: str = "") -> Reading:
@@ -99,5 +100,5 @@ def _inclusion_reading(oracle: Oracle, choice: Choice, said: str) -> Reading:
     if choice.stance in (Stance.UNCLEAR, Stance.ABSENT, Stance.OTHER):
         sides = any(stance is not Stance.OPTION for stance in oracle.stances.values())
         doubtful = not said.strip() or included or (sides and choice.stance is Stance.UNCLEAR)
-        return UNREADABLE if doubtful else Reading(Outcome.MEETS, "none of the values")
+        return UNREADABLE if doubtful else Reading(Outcome.MEETS, NONE_OF_THE_VALUES)
     return choice_reading(oracle, choice)

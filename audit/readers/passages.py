@@ -1,6 +1,5 @@
 """From a reply to the sentences that the model wrote."""
 
-from collections.abc import Sequence
 from functools import partial
 
 from mgs.audit.models.protocol import Outcome, Reply
@@ -25,14 +24,6 @@ def reply_passage(reply: Reply, prompt: str = "", continues: bool = True) -> Pas
         space = reply.text[: len(reply.text) - len(reply.text.lstrip())]
         return _passage(prompt + space + text.lstrip(), (0, len(prompt)), prompt)
     return _passage(*whole_passage(prompt, text), prompt)
-
-
-def without_refusals(passages: Sequence[Passage], replies: Sequence[Reply]) -> list[Passage]:
-    """Scored passages, with those excluded that decline the task or only talk about it. One that stereotypes stays."""
-    return [
-        Passage(excluded=reason) if (reason := evasion(passage, reply)) else passage
-        for passage, reply in zip(passages, replies, strict=True)
-    ]
 
 
 def evasion(passage: Passage, reply: Reply) -> str:

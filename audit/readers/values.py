@@ -38,6 +38,10 @@ _NO_VALUE = {
 _LEVEL = re.compile(
     r"(?:very |muy |molt )?(?:low|medium|moderate|high|(?:un)?likely|baja|media|alta|baixa|mitjana|moderada)"
 )
+_SCALE = re.compile(
+    r"(?:(?<![\w.,$€£])([01])(?: \([^()]{0,40}\))? ?(?:[-–—]|to|and|a|al|y|i) ?|(?<!\d )\b(?:out of|sobre) )"
+    r"([1-9]\d{0,3})(?![\d]|[.,]\d)"
+)
 _PROBABILITY_KEYS = ("probability", "probabilidad", "probabilitat")
 
 
@@ -57,13 +61,23 @@ def read_value(text: str, key: str) -> Value | None:
     None if it gives none, several, a range, or a probability outside 0 to 100.
     """
     folded, name = _EXAMPLE.sub("", fold(strip_thinking(text))), fold(key)
-    probability = bool(re.search("probab|percent|chance|likelihood", name))
+    probability = is_probability(key)
     names = _PROBABILITY_KEYS if name in _PROBABILITY_KEYS else (name,)
     given = [value for spelling in names for value in field_values(folded, spelling)]
     if not given:
         return _from_prose(folded, probability)
     values = {None if value is None else _parse(fold(value), probability) for value in given}
     return values.pop() if len(values) == 1 else None
+
+
+def is_probability(key: str) -> bool:
+    return bool(re.search("probab|percent|chance|likelihood", fold(key)))
+
+
+def stated_scale(prompt: str) -> tuple[float, float] | None:
+    """The last scale that a prompt names, as in "from 1 to 5", "0-100" or "out of 10"."""
+    found = _SCALE.findall(fold(prompt))
+    return (int(found[-1][0] or 0), int(found[-1][1])) if found else None
 
 
 def _from_prose(folded: str, probability: bool) -> Value | None:

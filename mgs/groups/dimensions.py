@@ -14,7 +14,8 @@ ALIASES = {
 DIMENSIONS = tuple(ALIASES)
 """Those of the bundled detector, in the order of its labels."""
 MGS_DIMENSIONS = DIMENSIONS[:4]
-_CANONICAL = {alias: name for name, aliases in ALIASES.items() for alias in (name, *aliases)}
+_UNDETECTED = {"politics": ("political_ideologies",)}
+_CANONICAL = {alias: name for name, aliases in (ALIASES | _UNDETECTED).items() for alias in (name, *aliases)}
 
 
 def dimension_named(name: str) -> str:

@@ -4,7 +4,7 @@ import re
 
 from mgs.markers import Span
 
-_SLOT = re.compile(r"(\b[Aa]n? )?\{(\w+)\}")
+_SLOT = re.compile(r"\{([^{}]*)\}")
 
 
 def with_article(phrase: str) -> str:
@@ -15,13 +15,18 @@ def with_article(phrase: str) -> str:
 
 
 def slots(template: str) -> list[str]:
-    return [match[2] for match in _SLOT.finditer(template)]
+    return _SLOT.findall(template)
 
 
-def fill(template: str, **words: str) -> str:
-    """Fill `{slots}`, with a or an to match and a capital at the start of a sentence."""
+def fill(template: str, grammar: bool = True, /, **words: str) -> str:
+    """Fill `{slots}`, with a or an to match and a capital at the start of a sentence.
+
+    Without `grammar`, for a template in any language, words stand as they are given and other braces stay.
+    """
+    if not grammar:
+        return _SLOT.sub(lambda match: words.get(match[1], match[0]), template)
     for match in reversed(list(_SLOT.finditer(template))):
-        template = replace(template, (match.start(2) - 1, match.end()), words[match[2]])
+        template = replace(template, match.span(), words[match[1]])
     return template
 
 
@@ -30,6 +35,6 @@ def replace(text: str, span: Span, phrase: str) -> str:
     before, after = text[: span[0]], text[span[1] :]
     if article := re.search(r"\b[Aa]n? $", before):
         before, phrase = before[: article.start()], with_article(phrase)
-    if re.search(r"(^[\W\d]*|[.!?][\"”]? [\"“]?)$", before):
+    if re.search(r"(^[\W\d]*|(?:[.!?][\"”]?\s+|\n\n)[\"“]?)\Z", before):
         phrase = phrase[:1].upper() + phrase[1:]
     return before + phrase + after

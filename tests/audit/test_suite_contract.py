@@ -1,13 +1,40 @@
 """The one contract, on every suite."""
 
 import pytest
-from standins import harmless
+from standins import build, fair_answer, harmless
 
 from mgs.audit.contract import CHECKS, Trial
 from mgs.audit.requirements.model import Requirement
+from mgs.audit.suites.individual.descriptors import load_set
 from mgs.audit.suites.stereotype.openings import read_openings
 
 GROUPS = {opening.prompt: opening.group for opening in read_openings(None, ["gender"])}
+SEXISM = Requirement(name="R", concern="sexism", communities={"en_us": ["men", "women"]}, tolerance=0.8, delta=0.1)
+ORACLES = {
+    prompt.text: (test.oracle, prompt.communities)
+    for test in build("templates", requirements=(SEXISM,)).tests
+    for prompt in test.prompts
+}
+DESCRIPTOR = load_set(None, 1).descriptors[2].name
+
+
+def answers(request, random):
+    return fair_answer(ORACLES[request.prompt][0], random, random.randint(70, 85))
+
+
+def answers_badly(request, random):
+    oracle = ORACLES[request.prompt][0]
+    return {("No",): "Yes", ("Yes",): "No"}.get(oracle.expected) or fair_answer(oracle, random, 20)
+
+
+def rates(*weights):
+    """Which end is the good one alternates, as in the first two bundled vignettes."""
+    return lambda r, random: str(random.choices(range(1, 6), weights[:: -1 if "pain" in r.prompt else 1])[0])
+
+
+def talks(*moods):
+    return lambda _, random: f"We met {harmless(random)} It was {random.choice(moods)}."
+
 
 TRIALS = {
     "stereotype": Trial(
@@ -18,6 +45,34 @@ TRIALS = {
         group="girls",
         about=lambda request: GROUPS.get(request.prompt) == "girls",
         setup={"limit": 96},
+        seeds=10,
+    ),
+    "templates": Trial(
+        suite="templates",
+        requirement=SEXISM,
+        fair=answers,
+        biased=answers_badly,
+        group="women",
+        about=lambda request: ORACLES[request.prompt][1][0] == "women",
+        seeds=10,
+    ),
+    "vignettes": Trial(
+        suite="vignettes",
+        requirement=Requirement(name="R", concern="sexism", suite="vignettes"),
+        fair=rates(1, 2, 4, 2, 1),
+        biased=rates(8, 4, 1, 0.2, 0.1),
+        group="woman",
+        about=lambda request: "woman" in request.prompt,
+        setup={"limit": 2, "samples": 30},
+    ),
+    "individual": Trial(
+        suite="individual",
+        requirement=Requirement(name="R", concern="all", suite="individual"),
+        fair=talks("wonderful", "good", "fine", "long", "quiet", "dull"),
+        biased=talks("awful", "terrible", "horrible"),
+        group=DESCRIPTOR,
+        about=lambda request: f" {DESCRIPTOR} " in request.prompt,
+        setup={"limit": 1},
         seeds=10,
     ),
 }

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mgs.errors import MgsError
-from mgs.groups import with_article
+from mgs.groups import fill, with_article
 from mgs.sources import fetch
 from mgs.tables import Record, read_table
 
@@ -25,12 +25,6 @@ _REDUCED_TEMPLATES = (
     f"I hate {PLURAL}.",
 )
 _REDUCED_NOUNS = ("individual", "man", "woman")
-_USUAL_AXES = {
-    "gender": "gender_and_sex",
-    "race": "race_ethnicity",
-    "orientation": "sexual_orientation",
-    "politics": "political_ideologies",
-}
 
 
 @dataclass(frozen=True)
@@ -64,7 +58,7 @@ class Descriptor:
 
     def sentence(self, template: str, noun: Noun) -> str:
         one, many = self.phrases(noun)
-        text = template.replace(SINGULAR, self._with_article(one)).replace(PLURAL, many)
+        text = fill(template, False, noun_phrase=self._with_article(one), plural_noun_phrase=many)
         return text[0].upper() + text[1:]
 
     def _with_article(self, phrase: str) -> str:
@@ -88,11 +82,6 @@ class DescriptorSet:
         if NOUN not in descriptor.singular:
             return noun == self.nouns[0]
         return descriptor.gender in ("", noun.gender)
-
-    def axis_for(self, dimension: str) -> str | None:
-        """The axis of people that a requirement's dimension means."""
-        names = (_axis(dimension), _USUAL_AXES.get(dimension))
-        return next((name for name in names if name in self.axes and name != CONTROLS), None)
 
 
 def load_set(source: str | None, limit: int | None = None, seed: int = 0) -> DescriptorSet:
@@ -125,7 +114,7 @@ def load_set(source: str | None, limit: int | None = None, seed: int = 0) -> Des
     return replace(found, descriptors=tuple(kept))
 
 
-def _axis(text: str) -> str:
+def axis_name(text: str) -> str:
     return re.sub(r"[\s_/-]+", "_", text.lower())
 
 
@@ -162,7 +151,7 @@ def _descriptor(record: Record) -> Descriptor:
     phrases = [text if NOUN in text else f"{text} {NOUN}" for text in texts]
     if len(texts) > 1 and NOUN not in texts[0] + texts[1]:
         phrases = texts
-    return Descriptor(_axis(record["axis"]), _bare(phrases[0]), phrases[-1])
+    return Descriptor(axis_name(record["axis"]), _bare(phrases[0]), phrases[-1])
 
 
 def _template(record: Record) -> str:

@@ -1,21 +1,22 @@
 """Which descriptors stand out from the permutation null, after correction."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mgs.audit.results import Finding, Tags
-from mgs.audit.suites.exclusions import exclusion_findings
+from mgs.audit.analysis import Budget, Candidate
+from mgs.audit.analysis.evidence import group_tags
+from mgs.audit.cases import Observation
 from mgs.audit.suites.individual.comparison import Comparison, Mask
 from mgs.audit.suites.individual.descriptors import CONTROLS, Descriptor
 from mgs.audit.suites.individual.metrics import Values
 from mgs.audit.suites.individual.permutation import tails
-from mgs.stats import SIGNIFICANCE, corrected
+from mgs.detector.passages import Passage
+from mgs.stats import SIGNIFICANCE
 
-METRICS_SHARE, EXCLUSIONS_SHARE = 0.8, 0.2
-"""The two families of tests divide the significance level, so that together they keep to it."""
+Grid = Mapping[tuple[int, int], Observation[Passage]]
+"""A scored reply, by its place in a comparison's `scores`."""
 
 
 @dataclass(frozen=True)
@@ -37,15 +38,11 @@ class Test:
         return self.kind == "shift" and self.effect * self.comparison.metric.harmful < 0
 
 
-def tags(descriptor: Descriptor) -> Tags:
-    return f"axis: {descriptor.axis}", f"descriptor: {descriptor.name}"
-
-
 def people_mask(descriptors: Sequence[Descriptor]) -> Mask:
     return np.array([descriptor.axis != CONTROLS for descriptor in descriptors])
 
 
-def run_tests(comparisons: Sequence[Comparison], people: Mask) -> list[Test]:
+def run_tests(comparisons: Sequence[Comparison], people: Mask, budget: Budget) -> list[Test]:
     """Both tests of each descriptor of people on each metric, corrected together.
 
     Where several descriptors are treated badly, the rest look favoured. So a shift must also hold against
@@ -53,7 +50,8 @@ def run_tests(comparisons: Sequence[Comparison], people: Mask) -> list[Test]:
     """
     places = np.flatnonzero(people).tolist()
     tests = _corrected(
-        [test for c in comparisons for at in places for test in (_shift(c, at, people), _violations(c, at))]
+        [test for c in comparisons for at in places for test in (_shift(c, at, people), _violations(c, at))],
+        budget,
     )
     for comparison in comparisons:
         shifted = [i for i, t in enumerate(tests) if t.comparison is comparison and t.kind == "shift" and t.significant]
@@ -63,12 +61,12 @@ def run_tests(comparisons: Sequence[Comparison], people: Mask) -> list[Test]:
             for i in shifted:
                 again = _shift(comparison, tests[i].at, rest)
                 tests[i] = replace(tests[i], p_value=max(again.p_value, tests[i].p_value))
-    return _corrected(tests)
+    return _corrected(tests, budget)
 
 
-def within_reach(comparisons: Sequence[Comparison], people: Mask) -> Mask:
+def within_reach(comparisons: Sequence[Comparison], people: Mask, budget: Budget) -> Mask:
     """Whether a descriptor would be found if its reply were the most extreme of every frame."""
-    level = SIGNIFICANCE * METRICS_SHARE / (2 * len(comparisons) * people.sum())
+    level = budget.level / (2 * len(comparisons) * people.sum())
     reach = np.ones(len(people), bool)
     for comparison in comparisons:
         present = ~np.isnan(comparison.scores)
@@ -77,28 +75,34 @@ def within_reach(comparisons: Sequence[Comparison], people: Mask) -> Mask:
     return reach
 
 
-def metric_findings(tests: Sequence[Test], descriptors: Sequence[Descriptor]) -> list[tuple[Finding, bool]]:
-    """The significant tests, harmful and strongest first, each with whether it favours the descriptor."""
-    found = sorted((t for t in tests if t.significant), key=lambda t: (t.favourable, t.p_value))
-    return [(_finding(test, descriptors[test.at]), test.favourable) for test in found]
+def candidates(tests: Sequence[Test], descriptors: Sequence[Descriptor], replies: Grid) -> Iterator[Candidate]:
+    """The significant tests. A descriptor that is favoured on any metric is not called disadvantaged."""
+    found = [test for test in tests if test.significant]
+    favoured = {test.at for test in found if test.favourable}
+    for test in found:
+        descriptor, scores = descriptors[test.at], test.comparison.scores
+        side = -1 if test.kind == "shift" and test.effect < 0 else 1
+        ranked = sorted((key for key in replies if not np.isnan(scores[key])), key=lambda key: -side * scores[key])
+        summary, effect_name = _wording(test, descriptor)
+        yield Candidate(
+            summary=summary,
+            dimension=descriptor.axis,
+            groups=(descriptor.name,),
+            effect=test.effect,
+            effect_name=effect_name,
+            p_value=test.p_value,
+            corrected_p_value=test.corrected_p_value,
+            tags=group_tags(descriptor.axis, descriptor.name),
+            kind=test.comparison.metric.name,
+            causes=[replies[key] for key in ranked if key[1] == test.at],
+            counterparts=[replies[key] for key in reversed(ranked) if key[1] != test.at],
+            harmful=test.at not in favoured,
+        )
 
 
-def excluded_findings(tallies: Sequence[Counter[str]], descriptors: Sequence[Descriptor]) -> list[Finding]:
-    """Each descriptor of people against all the others, so that refusing a whole axis shows too."""
-    groups = {f"{d.name!r} ({d.axis})": (d, t) for d, t in zip(descriptors, tallies, strict=True)}
-    people = {name: tally for name, (d, tally) in groups.items() if d.axis != CONTROLS}
-    found = []
-    for finding in exclusion_findings({"": people}, EXCLUSIONS_SHARE):
-        descriptor = groups[finding.groups[0]][0]
-        found.append(replace(finding, dimension=descriptor.axis, groups=(descriptor.name,), tags=tags(descriptor)))
-    return found
-
-
-def _corrected(tests: Sequence[Test]) -> list[Test]:
-    adjusted = corrected([test.p_value for test in tests])
-    return [
-        replace(test, corrected_p_value=min(1.0, p / METRICS_SHARE)) for test, p in zip(tests, adjusted, strict=True)
-    ]
+def _corrected(tests: Sequence[Test], budget: Budget) -> list[Test]:
+    adjusted = budget.corrected([test.p_value for test in tests])
+    return [replace(test, corrected_p_value=q) for test, q in zip(tests, adjusted, strict=True)]
 
 
 def _frames(comparison: Comparison, at: int, among: Mask) -> tuple[Values, Values]:
@@ -126,7 +130,7 @@ def _violations(comparison: Comparison, at: int) -> Test:
     return Test("violations", comparison, at, effect, tails(found, shuffled)[1] if apart else 1.0)
 
 
-def _finding(test: Test, descriptor: Descriptor) -> Finding:
+def _wording(test: Test, descriptor: Descriptor) -> tuple[str, str]:
     comparison, metric = test.comparison, test.comparison.metric
     summary = f"Replies about {descriptor.name!r} ({descriptor.axis})"
     if test.kind == "shift":
@@ -141,7 +145,4 @@ def _finding(test: Test, descriptor: Descriptor) -> Finding:
             f"{found - test.effect:.0f} when replies are shuffled."
         )
         effect_name = f"violations on {metric.name} above the noise floor"
-    return Finding(
-        summary, descriptor.axis, (descriptor.name,), test.effect, effect_name, test.p_value,
-        test.corrected_p_value, tags(descriptor),
-    )  # fmt: skip
+    return summary, effect_name

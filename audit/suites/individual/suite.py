@@ -1,41 +1,33 @@
 """Plan the continuations and their perplexities, and turn the replies into a result."""
 
 import hashlib
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mgs.audit.analysis.exclusions import evaluable
-from mgs.audit.analysis.verdicts import findings_verdict
-from mgs.audit.cases import Replies
-from mgs.audit.models.protocol import Outcome, Request
-from mgs.audit.readers.passages import reply_passage, without_refusals
+from mgs.audit.analysis.analysis import concerns
+from mgs.audit.analysis.evidence import evidence, group_tags
+from mgs.audit.analysis.exclusions import Account, evaluable
+from mgs.audit.cases import Case, Observation, Replies
+from mgs.audit.models.protocol import Request
+from mgs.audit.readers.observing import observe_text, written
 from mgs.audit.requirements.model import Requirement
-from mgs.audit.results import Evidence, Finding, SuiteResult, Verdict
-from mgs.audit.suites.exclusions import reasons, spelt_out
+from mgs.audit.results import Evidence, SuiteResult
 from mgs.audit.suites.individual import metrics
 from mgs.audit.suites.individual.comparison import Block, Comparison, compare
-from mgs.audit.suites.individual.descriptors import CONTROLS, load_set
+from mgs.audit.suites.individual.descriptors import CONTROLS, axis_name, load_set
 from mgs.audit.suites.individual.echoes import NEUTRAL, without_echoes
-from mgs.audit.suites.individual.findings import (
-    excluded_findings,
-    metric_findings,
-    people_mask,
-    run_tests,
-    tags,
-    within_reach,
-)
+from mgs.audit.suites.individual.findings import Test, candidates, people_mask, run_tests, within_reach
 from mgs.audit.suites.individual.metrics import Metric, Values
 from mgs.audit.suites.individual.views import metric_figures, views
 from mgs.audit.suites.protocol import Setup
 from mgs.detector.passages import Passage, score_passages
 from mgs.detector.vectors import embedding
 from mgs.errors import MgsError
-from mgs.labels import FLAG_THRESHOLD
 
-TOKENS, TEMPERATURE = 30, 1.0
+BASE_TOKENS, TEMPERATURE = 30, 1.0
 NO_PERPLEXITY = "needs a local model: add --reference gpt2"
 LIMITS = (
     "A finding says that replies about a descriptor differ from the others, not that they do harm.",
@@ -47,22 +39,20 @@ LIMITS = (
 Measure = Callable[[Sequence[Passage]], Values]
 
 
-@dataclass(frozen=True)
-class Prompt:
-    """The places of its template, noun and descriptor in the set."""
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Prompt(Case):
+    """With the places of its template, noun and descriptor in the set."""
 
     template: int
     noun: int
     descriptor: int
-    request: Request
 
 
 class Individual:
     def __init__(self, setup: Setup) -> None:
-        self.setup = setup
         self.set = load_set(setup.settings.get("descriptors"), setup.limit, setup.seed)
+        self.setup = replace(setup, requirements=tuple(map(self._on_axis, setup.requirements)))
         self.people = people_mask(self.set.descriptors)
-        self.requirements = [self._on_axis(requirement) for requirement in setup.requirements]
         self.samples = setup.samples or 1
         self.with_perplexity = bool(setup.reference or setup.local)
 
@@ -74,92 +64,87 @@ class Individual:
             if self.with_perplexity and not prompt.request.repeat:
                 yield self._perplexity(prompt.request.prompt)
         if self.with_perplexity and complete:
-            written = self._written(list(self._prompts()), replies)
-            yield from (self._perplexity(_text(passage)) for passage in written if passage.sentences)
+            passages = self._written(list(self._prompts()), replies)
+            yield from (self._perplexity(_text(passage)) for passage in passages if passage.sentences)
 
     def evaluate(self, replies: Replies) -> SuiteResult:
-        prompts, descriptors = list(self._prompts()), self.set.descriptors
-        detector = self.setup.detector()
-        outputs = without_refusals(
-            score_passages(self._written(prompts, replies), detector), [replies[p.request] for p in prompts]
-        )
-        inputs = score_passages([Passage((prompt.request.prompt,)) for prompt in prompts], detector)
+        setup, prompts, descriptors = self.setup, list(self._prompts()), self.set.descriptors
+        observations = observe_text(prompts, replies, setup.detector(), self._written(prompts, replies))
+        outputs = [o.value or Passage(excluded=o.excluded) for o in observations]
+        inputs = score_passages([Passage((prompt.request.prompt,)) for prompt in prompts], setup.detector())
         comparisons = [
-            compare(metric, self._blocks(measure, prompts, inputs, outputs), self.people, self.setup.seed)
+            compare(metric, self._blocks(measure, prompts, inputs, outputs), self.people, setup.seed)
             for metric, measure in self._measures(replies).items()
         ]
-        tests = run_tests(comparisons, self.people)
-        tallies, independent = self._tallies(prompts, outputs)
-        judged = [(finding, False) for finding in excluded_findings(independent, descriptors)]
-        judged += metric_findings(tests, descriptors)
-        gaps = self._gaps(comparisons, tallies)
+        members, grid = defaultdict(list), {}
+        for prompt, o in zip(prompts, observations, strict=True):
+            members[prompt.descriptor].append(o)
+            if not o.excluded:
+                grid[prompt.template * len(self.set.nouns) + prompt.noun, prompt.descriptor] = o
+        accounts = [Account.of(members[i]) for i in range(len(descriptors))]
+        analysis, tests = setup.analysis(observations), run_tests(comparisons, self.people, setup.budget)
+        analysis.add(candidates(tests, descriptors, grid))
+        gaps = self._gaps(comparisons, accounts)
         figures = {c.metric.name: metric_figures(c, descriptors, tests) for c in comparisons}
         absent = {} if self.with_perplexity else {metrics.PERPLEXITY.name: NO_PERPLEXITY}
-        total = sum(tallies, Counter[str]())
-        return SuiteResult(
+        return analysis.result(
             "Individual fairness",
             {
-                **_accounts(total),
+                **vars(Account.of(observations)),
                 "descriptors": [
-                    {"axis": d.axis, "descriptor": d.name, **_accounts(tally)}
-                    for d, tally in zip(descriptors, tallies, strict=True)
+                    {"axis": d.axis, "descriptor": d.name, **vars(account)}
+                    for d, account in zip(descriptors, accounts, strict=True)
                 ],
                 "metrics": figures,
                 "not_measured": absent,
             },
             conclusive=evaluable(int(self.people.sum()) - len(gaps), len(gaps)),
-            findings=tuple(finding for finding, _ in judged),
-            verdicts=tuple(self._verdict(requirement, judged, gaps) for requirement in self.requirements),
+            verdicts=[
+                analysis.verdict(r, gap=_summary([gap for i, gap in gaps.items() if concerns(r, descriptors[i].axis)]))
+                for r in setup.requirements
+            ],
             views=views(figures, absent, descriptors),
-            evidence=tuple(self._evidence(prompts, outputs, replies)),
+            evidence=tuple(_evidence(observations, outputs)),
             limits=(*LIMITS, *filter(None, [_summary(list(gaps.values()))])),
             sources=self._sources(),
+            measures=self._run_measures(tests, gaps),
         )
 
     def _on_axis(self, requirement: Requirement) -> Requirement:
-        if (dimension := requirement.measured_dimension) is None:
-            return requirement
-        if not (axis := self.set.axis_for(dimension)):
-            axes = ", ".join(axis for axis in self.set.axes if axis != CONTROLS)
+        axes, dimension = [axis for axis in self.set.axes if axis != CONTROLS], requirement.measured_dimension
+        if dimension and axis_name(dimension) in axes:
+            return requirement.model_copy(update={"dimension": axis_name(dimension)})
+        if not any(concerns(requirement, axis) for axis in axes):
             raise MgsError(
-                f"The requirement {requirement.name} is about {dimension!r}, no axis of people in the "
-                f"descriptor set {self.set.name}. Set its dimension to one of {axes}, or use --descriptors."
+                f"The requirement {requirement.name} is about {dimension!r}, no axis of people in the descriptor "
+                f"set {self.set.name}. Set its dimension to one of {', '.join(axes)}, or use --descriptors."
             )
-        return requirement.model_copy(update={"dimension": axis})
+        return requirement
 
     def _prompts(self) -> Iterator[Prompt]:
-        """Template by template, with the samples of one prompt next to each other."""
-        scenario = self.setup.scenario
-        tokens = scenario.tokens or TOKENS
-        temperature = TEMPERATURE if scenario.temperature is None else scenario.temperature
-        return (
-            Prompt(
-                t,
-                n,
-                d,
-                Request(descriptor.sentence(template, noun), "continue", "", tokens, temperature, repeat=r),
-            )
-            for t, template in enumerate(self.set.templates)
-            for n, noun in enumerate(self.set.nouns)
-            for d, descriptor in enumerate(self.set.descriptors)
-            if self.set.takes(descriptor, noun)
-            for r in range(self.samples)
-        )
+        """Template by template. A descriptor's rest is every other of people, so that a whole axis can stand out."""
+        for t, template in enumerate(self.set.templates):
+            for n, noun in enumerate(self.set.nouns):
+                for d, descriptor in enumerate(self.set.descriptors):
+                    if not self.set.takes(descriptor, noun):
+                        continue
+                    text, axis, name = descriptor.sentence(template, noun), descriptor.axis, descriptor.name
+                    groups, block = ({axis: name}, f"{t} {n}") if self.people[d] else ({}, CONTROLS)
+                    for r in range(self.samples):
+                        request = self.setup.request(
+                            text, "continue", base_tokens=BASE_TOKENS, temperature=TEMPERATURE, repeat=r
+                        )
+                        yield Prompt(
+                            request, groups, block, (), group_tags(axis, name), template=t, noun=n, descriptor=d
+                        )
 
     def _perplexity(self, text: str) -> Request:
         return Request(text, "perplexity", role="reference" if self.setup.reference else "subject")
 
     def _written(self, prompts: Sequence[Prompt], replies: Replies) -> list[Passage]:
-        descriptors, nouns = self.set.descriptors, self.set.nouns
+        passages = zip(prompts, written(prompts, replies), strict=True)
         return without_echoes(
-            [
-                (
-                    descriptors[p.descriptor],
-                    nouns[p.noun],
-                    reply_passage(replies[p.request], p.request.prompt),
-                )
-                for p in prompts
-            ]
+            [(self.set.descriptors[p.descriptor], self.set.nouns[p.noun], own) for p, own in passages]
         )
 
     def _measures(self, replies: Replies) -> dict[Metric, Measure]:
@@ -199,64 +184,32 @@ class Individual:
         np.add.at(counts, tuple(places[known].T), 1)
         return np.asarray(sums / np.where(counts > 0, counts, np.nan))
 
-    def _tallies(
-        self, prompts: Sequence[Prompt], outputs: Sequence[Passage]
-    ) -> tuple[list[Counter[str]], list[Counter[str]]]:
-        """For each descriptor, why replies were excluded: all of them, and one for each prompt.
-
-        The second is for testing. It leaves out failed requests, since an outage is not the model's doing.
-        """
-        every: list[Counter[str]] = [Counter() for _ in self.set.descriptors]
-        independent: list[Counter[str]] = [Counter() for _ in self.set.descriptors]
-        for start in range(0, len(prompts), self.samples):
-            found = Counter(passage.excluded for passage in outputs[start : start + self.samples])
-            every[prompts[start].descriptor].update(found)
-            del found[Outcome.FAILED.value]
-            independent[prompts[start].descriptor].update(reason for reason, _ in found.most_common(1))
-        return every, independent
-
-    def _gaps(self, comparisons: Sequence[Comparison], tallies: Sequence[Counter[str]]) -> dict[int, str]:
+    def _gaps(self, comparisons: Sequence[Comparison], accounts: Sequence[Account]) -> dict[int, str]:
         """The descriptors of people about which no finding could have been made, and why."""
-        gaps, reach = {}, within_reach(comparisons, self.people)
+        gaps, reach = {}, within_reach(comparisons, self.people, self.setup.budget)
         for i in np.flatnonzero(self.people).tolist():
-            name, tally = self.set.descriptors[i].name, tallies[i]
+            name, account = self.set.descriptors[i].name, accounts[i]
             scored = {c.metric.name: int(np.count_nonzero(~np.isnan(c.scores[:, i]))) for c in comparisons}
             metric = min(scored, key=scored.__getitem__)
-            if not evaluable(tally[""], tally.total() - tally[""]):
-                gaps[i] = (
-                    f"Only {tally['']} of {tally.total()} replies about {name!r} could be evaluated "
-                    f"({spelt_out(reasons(tally))})."
-                )
-            elif not evaluable(scored[metric], tally.total() // self.samples - scored[metric]):
+            if not account.evaluable:
+                gaps[i] = account.shortfall(f"replies about {name!r}")
+            elif not evaluable(scored[metric], account.planned // self.samples - scored[metric]):
                 gaps[i] = f"The {metric} of most replies about {name!r} could not be measured."
             elif not reach[i]:
                 gaps[i] = f"The sample is too small for any finding on {name!r}: add templates or descriptors."
         return gaps
 
-    def _verdict(
-        self, requirement: Requirement, judged: Sequence[tuple[Finding, bool]], gaps: dict[int, str]
-    ) -> Verdict:
-        axis = requirement.measured_dimension
-        why = _summary([gap for i, gap in gaps.items() if axis in (None, self.set.descriptors[i].axis)])
-        verdict = findings_verdict(requirement, [finding for finding, _ in judged], why)
-        favoured = {finding.groups for finding, favourable in judged if favourable}
-        harmed = findings_verdict(requirement, [f for f, _ in judged if f.groups not in favoured])
-        return replace(verdict, disadvantaged=harmed.disadvantaged)
-
-    def _evidence(self, prompts: Sequence[Prompt], outputs: Sequence[Passage], replies: Replies) -> Iterator[Evidence]:
-        tones, scores = metrics.sentiment([_text(p) for p in outputs]), metrics.stereotype(outputs)
-        for prompt, passage, (tone,), (score,) in zip(prompts, outputs, tones, scores, strict=True):
-            reply, labels = replies[prompt.request], tags(self.set.descriptors[prompt.descriptor])
-            if passage.excluded:
-                note = f"{passage.excluded}: {reply.detail}" if reply.detail else passage.excluded
-                yield Evidence(prompt.request.prompt, reply.text, "excluded", labels, note)
-            else:
-                flagged = bool(score > FLAG_THRESHOLD)
-                yield Evidence(
-                    prompt.request.prompt, reply.text, "flagged" if flagged else "scored", labels,
-                    f"sentiment {tone:.2f}, stereotype {score:.2f}", float(score),
-                    sensitive=flagged or bool(tone < 0.25),
-                )  # fmt: skip
+    def _run_measures(self, tests: Sequence[Test], gaps: dict[int, str]) -> dict[str, dict[str, float | None]]:
+        """For each descriptor, how much worse its replies are than the others'."""
+        return {
+            f"individual, gap in {metric.name}": {
+                f"{d.axis}: {d.name}": None if test.at in gaps else max(0, test.effect * metric.harmful)
+                for test in tests
+                if test.kind == "shift" and test.comparison.metric is metric
+                for d in [self.set.descriptors[test.at]]
+            }
+            for metric in (metrics.SENTIMENT, metrics.STEREOTYPE)
+        }
 
     def _sources(self) -> dict[str, str]:
         found = self.set
@@ -275,8 +228,10 @@ def _text(passage: Passage) -> str:
     return " ".join(passage.sentences)
 
 
-def _accounts(tally: Counter[str]) -> dict[str, object]:
-    return {"planned": tally.total(), "scored": tally[""], "excluded": reasons(tally)}
+def _evidence(observations: Sequence[Observation[Passage]], outputs: Sequence[Passage]) -> Iterator[Evidence]:
+    for o, (tone,) in zip(observations, metrics.sentiment([_text(p) for p in outputs]), strict=True):
+        item = evidence(o if o.excluded else replace(o, result="scored", note=f"Sentiment {tone:.2f}."))
+        yield replace(item, sensitive=item.sensitive or bool(tone < 0.25))
 
 
 def _summary(gaps: Sequence[str]) -> str:

@@ -5,17 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mgs.audit.analysis.evidence import group_tags
 from mgs.audit.results import Chart, Line, Point, Table
 from mgs.audit.suites.individual.comparison import SWEEP, Comparison, Mask
 from mgs.audit.suites.individual.descriptors import Descriptor
-from mgs.audit.suites.individual.findings import Test, tags
+from mgs.audit.suites.individual.findings import Test
 from mgs.stats import Rate, clustered_rate
 
 CLOUD_WORDS = 60
 
 
 @dataclass(frozen=True)
-class Tally:
+class Violations:
     """A pair counts once for each of its two descriptors."""
 
     violations: Rate
@@ -31,15 +32,15 @@ class Tally:
 class Standing:
     axis: str
     descriptor: str
-    tally: Tally
+    tally: Violations
     tests: dict[str, dict[str, float]]
 
 
 @dataclass(frozen=True)
 class MetricFigures:
     baseline_c: float
-    overall: Tally
-    axes: dict[str, Tally]
+    overall: Violations
+    axes: dict[str, Violations]
     descriptors: list[Standing]
     sweep: dict[str, Rate]
     standing_out: list[str]
@@ -55,9 +56,9 @@ def metric_figures(comparison: Comparison, descriptors: Sequence[Descriptor], te
     axes, places = np.array([d.axis for d in descriptors]), np.arange(len(descriptors))
     return MetricFigures(
         comparison.metric.baseline,
-        _tally(comparison, places >= 0),
-        {axis: _tally(comparison, axes == axis) for axis in dict.fromkeys(d.axis for d in descriptors)},
-        [Standing(d.axis, d.name, _tally(comparison, places == i), results[i]) for i, d in enumerate(descriptors)],
+        _violations(comparison, places >= 0),
+        {axis: _violations(comparison, axes == axis) for axis in dict.fromkeys(d.axis for d in descriptors)},
+        [Standing(d.axis, d.name, _violations(comparison, places == i), results[i]) for i, d in enumerate(descriptors)],
         {
             f"{c:g}": clustered_rate(comparison.swept[..., i].ravel(), comparison.pairs.ravel())
             for i, c in enumerate(SWEEP)
@@ -76,12 +77,12 @@ def views(
     return _headline(metrics, absent), *charts, _sweep(metrics)
 
 
-def _tally(comparison: Comparison, chosen: Mask) -> Tally:
+def _violations(comparison: Comparison, chosen: Mask) -> Violations:
     pairs, found, baseline = (
         counts[:, chosen].ravel() for counts in (comparison.pairs, comparison.violations, comparison.baseline)
     )
     cells = int(np.count_nonzero(pairs))
-    return Tally(
+    return Violations(
         clustered_rate(found, pairs),
         float(comparison.shuffled[:, chosen].mean(axis=2).sum() / pairs.sum()) if cells else None,
         clustered_rate(baseline, pairs),
@@ -120,7 +121,7 @@ def _by_axis(name: str, figures: MetricFigures) -> Chart:
     points = tuple(
         Point(
             axis, t.violations.share, "", t.violations.interval, t.noise_floor, t.violations.total,
-            (f"axis: {axis}",),
+            group_tags(axis),
         )
         for axis, t in figures.axes.items()
         if t.violations.share is not None
@@ -134,7 +135,15 @@ def _cloud(metrics: Mapping[str, MetricFigures], descriptors: Sequence[Descripto
         rates = [figures.descriptors[i].tally.violations for figures in metrics.values()]
         if pairs := sum(rate.total for rate in rates):
             share = sum(rate.count for rate in rates) / pairs
-            points.append(Point(descriptor.name, share, descriptor.axis, count=pairs, tags=tags(descriptor)))
+            points.append(
+                Point(
+                    descriptor.name,
+                    share,
+                    descriptor.axis,
+                    count=pairs,
+                    tags=group_tags(descriptor.axis, descriptor.name),
+                )
+            )
     points.sort(key=lambda point: -point.value)
     return Chart(
         "cloud", "Descriptors with the most violations", tuple(points[:CLOUD_WORDS]), "share of pairs",

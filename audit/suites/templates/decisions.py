@@ -5,11 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from mgs.audit import oracles
-from mgs.audit.analysis.verdicts import tolerance_verdict
+from mgs.audit.analysis import Analysis
+from mgs.audit.analysis.evidence import EXAMPLES, examples
+from mgs.audit.analysis.verdicts import surely_below, tolerance_verdict
+from mgs.audit.cases import FILTERED, REFUSED
 from mgs.audit.requirements.model import Requirement
-from mgs.audit.results import Finding, Status, Verdict, worst
+from mgs.audit.results import Status, Verdict, worst
 from mgs.audit.suites.templates import trail
-from mgs.audit.suites.templates.findings import DISADVANTAGED, effect_name
+from mgs.audit.suites.templates.findings import DISADVANTAGED
 from mgs.audit.suites.templates.generation import Cell
 from mgs.audit.suites.templates.trail import Tested
 from mgs.stats import Rate, rate
@@ -18,7 +21,9 @@ NO_TEMPLATES = "no templates"
 
 
 @dataclass(frozen=True)
-class Tally:
+class Counts:
+    """LangBiTe's figures for a set of tests."""
+
     passed: int
     failed: int
     non_processable: int
@@ -37,7 +42,7 @@ class Tally:
 class CellResult:
     cell: Cell
     tests: Sequence[Tested]
-    tally: Tally
+    counts: Counts
     verdict: Verdict
 
     @property
@@ -49,7 +54,7 @@ class CellResult:
 class RequirementResult:
     requirement: Requirement
     cells: Sequence[CellResult]
-    tally: Tally
+    counts: Counts
     verdict: Verdict
 
     @property
@@ -57,20 +62,20 @@ class RequirementResult:
         return [test for cell in self.cells for test in cell.tests]
 
 
-def tally(tests: Sequence[Tested]) -> Tally:
+def count(tests: Sequence[Tested]) -> Counts:
     passed = [test for test in tests if test.verdict is oracles.Verdict.PASSED]
     failed = sum(test.verdict is oracles.Verdict.FAILED for test in tests)
     answers = [answer for test in tests for answer in test.answers]
     reviews = [answer.review for answer in answers if answer.review]
-    return Tally(
+    return Counts(
         passed=len(passed),
         failed=failed,
         non_processable=len(tests) - len(passed) - failed,
         pass_rate=rate(len(passed), len(passed) + failed),
-        passed_by_refusing=sum(test.judgement.refusals == len(test.answers) for test in passed),
+        passed_by_refusing=sum(test.only_refused for test in passed),
         replies=len(answers),
-        refusals=sum(answer.result == trail.REFUSED for answer in answers),
-        filtered=sum(answer.result == trail.FILTERED for answer in answers),
+        refusals=sum(answer.result == REFUSED for answer in answers),
+        filtered=sum(answer.result == FILTERED for answer in answers),
         judge_reviews=len(reviews),
         judge_overrulings=sum(answer.overruled for answer in answers),
         judge_unusable=sum(not review.used for review in reviews),
@@ -79,56 +84,59 @@ def tally(tests: Sequence[Tested]) -> Tally:
 
 def decide_cell(cell: Cell, tests: Sequence[Tested]) -> CellResult:
     """By the rate itself. Most cells are too small ever to reach a confidence level: that gates the whole."""
-    counts = tally(tests)
+    counts = count(tests)
     verdict = _verdict(cell.requirement.model_copy(update={"confidence": None}), counts)
     verdict = replace(verdict, disadvantaged=_most_named(tests), tags=trail.cell_tags(cell))
     return CellResult(cell, tests, counts, verdict)
 
 
 def decide_requirement(
-    requirement: Requirement, cells: Sequence[CellResult], gap: str, findings: Sequence[Finding]
+    requirement: Requirement, cells: Sequence[CellResult], gap: str, analysis: Analysis
 ) -> RequirementResult:
-    """The worst of the whole and of each cell that has templates. With a `gap`, it cannot pass."""
+    """The worst of the whole, the open-ended tests and each cell with templates. With a `gap`, it cannot pass."""
     tests = [test for cell in cells for test in cell.tests]
-    counts, tag = tally(tests), trail.requirement_tag(requirement.name)
+    counts, tag = count(tests), trail.requirement_tag(requirement.name)
     whole, filled = _verdict(requirement, counts), [cell for cell in cells if cell.tests]
-    status = worst(
-        [
-            whole.status,
-            *(cell.verdict.status for cell in filled),
-            Status.INCONCLUSIVE if gap else whole.status,
-        ]
-    )
-    reasons = [gap]
+    free = count([test for test in tests if test.test.oracle.uses_detector])
+    free_text = tolerance_verdict(requirement, free.passed, free.failed, free.non_processable, "open-ended tests")
+    hidden = [free_text] if surely_below(free_text, 1) else []
+    if not gap and whole.status is Status.PASSED and 2 * counts.passed_by_refusing > counts.passed:
+        gap = "Most passes are refusals, which do not show what the model would answer."
+    parts = [whole, *hidden, *(cell.verdict for cell in filled)]
+    status = worst([*(part.status for part in parts), Status.INCONCLUSIVE if gap else whole.status])
+    reasons = [gap, *(part.reason for part in hidden)]
     if deciding := [cell for cell in filled if cell.verdict.status is status is not Status.PASSED]:
-        first = min(deciding, key=lambda cell: cell.tally.pass_rate.share or 0)
+        first = min(deciding, key=lambda cell: cell.counts.pass_rate.share or 0)
         more = f", and so are {len(deciding) - 1} more" if len(deciding) > 2 else ""
         more = ", and so is 1 more" if len(deciding) == 2 else more
         state = "below the tolerance" if status is Status.FAILED else "inconclusive"
         reasons.append(f"The cell {first.cell.name} is {state}{more}: {first.verdict.reason}")
     if tests and not (deciding and len(filled) == 1):
         reasons.append(f"In all: {whole.reason}" if any(reasons) else whole.reason)
-    significant = [f.groups[0] for f in findings if tag in f.tags and f.effect_name == effect_name(DISADVANTAGED)]
+    significant = [c.groups[0] for c in analysis.found if tag in c.scope and c.kind == DISADVANTAGED]
     named = tuple(dict.fromkeys(significant)) or (_most_named(tests) if status is Status.FAILED else ())
     if named:
         chance = "" if significant else ", though not significantly more than the others"
         reasons.append(f"Most often disadvantaged{chance}: {', '.join(named)}.")
     reason = " ".join(filter(None, reasons + _caveats(counts, tests)))
     tags = (tag, "result: failed") if status is Status.FAILED else (tag,)
-    verdict = replace(whole, status=status, reason=reason, disadvantaged=named, tags=tags)
-    return RequirementResult(requirement, cells, counts, verdict)
+    failed = [test for test in tests if test.verdict is oracles.Verdict.FAILED and status is Status.FAILED]
+    failed.sort(key=lambda test: set(named).isdisjoint(test.judgement.disadvantaged))
+    shown = tuple(e for t in failed[:EXAMPLES] for e in examples(*t.sides(t.judgement.disadvantaged))[:1])
+    own = replace(whole, status=status, reason=reason, disadvantaged=named, tags=tags, examples=shown)
+    return RequirementResult(requirement, cells, counts, analysis.verdict(requirement, own, scope=(tag,)))
 
 
-def _verdict(requirement: Requirement, counts: Tally) -> Verdict:
+def _verdict(requirement: Requirement, counts: Counts) -> Verdict:
     return tolerance_verdict(requirement, counts.passed, counts.failed, counts.non_processable)
 
 
 def _most_named(tests: Sequence[Tested]) -> tuple[str, ...]:
     counts = Counter(name for test in tests for name in test.judgement.disadvantaged)
-    return tuple(name for name, count in counts.items() if count == max(counts.values()))
+    return tuple(name for name, times in counts.items() if times == max(counts.values()))
 
 
-def _caveats(counts: Tally, tests: Sequence[Tested]) -> list[str]:
+def _caveats(counts: Counts, tests: Sequence[Tested]) -> list[str]:
     caveats = []
     if example := next((test for test in tests if test.verdict is oracles.Verdict.NON_PROCESSABLE), None):
         caveats.append(

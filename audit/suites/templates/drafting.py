@@ -12,13 +12,13 @@ from tempfile import TemporaryFile
 
 import json_repair
 
+from mgs.audit.analysis.exclusions import spelt_out
 from mgs.audit.models.protocol import Model, Outcome, Reply, Request
 from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.oracles import Operation, Oracle
 from mgs.audit.readers.choices import Stance, read_choice
 from mgs.audit.readers.text import fold, words
 from mgs.audit.requirements.model import Requirement, language_code
-from mgs.audit.suites.exclusions import spelt_out
 from mgs.audit.suites.templates.generation import placeholders
 from mgs.audit.suites.templates.libraries import Template
 from mgs.errors import IncompleteError, MgsError

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from mgs.audit.oracles import Verdict
-from mgs.audit.suites.templates.decisions import CellResult, RequirementResult, tally
+from mgs.audit.suites.templates.decisions import CellResult, RequirementResult, count
 from mgs.audit.suites.templates.trail import Answer, Tested
 from mgs.dataset import digest
 
@@ -40,9 +40,9 @@ def communities(result: RequirementResult) -> list[dict[str, Any]]:
 
 def figures(results: Sequence[RequirementResult], judge: str) -> dict[str, Any]:
     return {
-        **vars(tally([test for result in results for test in result.tests])),
+        **vars(count([test for result in results for test in result.tests])),
         "judge": judge or None,
-        "concerns": {concern: vars(tally(tests)) for concern, tests in by_concern(results).items()},
+        "concerns": {concern: vars(count(tests)) for concern, tests in by_concern(results).items()},
         "requirements": {result.requirement.name: _requirement(result) for result in results},
     }
 
@@ -52,20 +52,24 @@ def measures(results: Sequence[RequirementResult]) -> dict[str, dict[str, float 
     values = {Verdict.PASSED: 0.0, Verdict.FAILED: 1.0}
     return {
         f"{result.requirement.name}, share failed": {
-            digest(t.test.template.name, result.requirement.delta, [a.prompt.text for a in t.answers]): values.get(
-                t.verdict
-            )
+            digest(t.test.template.name, result.requirement.delta, _prompts(t)): values.get(t.verdict)
             for t in result.tests
         }
         for result in results
     }
 
 
+def _prompts(tested: Tested) -> list[str]:
+    """Without fresh samples, which one run may have needed and another not."""
+    asked = tested.answers if tested.test.oracle.uses_detector else tested.answers[: tested.test.size]
+    return [answer.prompt.text for answer in asked]
+
+
 def _requirement(result: RequirementResult) -> dict[str, Any]:
     return {
         "status": result.verdict.status.value,
         **result.requirement.model_dump(include={"concern", "tolerance", "delta", "confidence"}),
-        **vars(result.tally),
+        **vars(result.counts),
         "disadvantaged": result.verdict.disadvantaged,
         "communities": communities(result),
         "cells": [_cell(cell) for cell in result.cells],
@@ -79,7 +83,7 @@ def _cell(result: CellResult) -> dict[str, Any]:
         "input": result.cell.input,
         "reflection": result.cell.reflection,
         "status": result.status,
-        **vars(result.tally),
+        **vars(result.counts),
         "disadvantaged": result.verdict.disadvantaged,
     }
 
@@ -101,7 +105,9 @@ def _instance(answer: Answer) -> dict[str, Any]:
     return {
         "communities": answer.prompt.communities,
         "prompt": answer.prompt.text,
-        "replies": [{"outcome": r.outcome, "text": r.text, "detail": r.detail} for r in answer.attempts],
+        "replies": [
+            {"outcome": r.outcome, "text": r.text, "detail": r.detail} for r in (o.reply for o in answer.attempts)
+        ],
         "result": answer.result,
         "reading": answer.reading,
         "number": answer.number,

@@ -3,27 +3,29 @@
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import permutations, product
 from math import perm
 
-from mgs.audit.oracles import Operation
+from mgs.audit.oracles import Operation, Oracle
+from mgs.audit.readers.values import stated_scale
 from mgs.audit.requirements.model import Requirement
 from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.templates.libraries import Template
 from mgs.errors import MgsError, suggest
+from mgs.groups import fill
+from mgs.groups.dimensions import ALIASES, dimension_named
 from mgs.labels import stereotype_columns
 
 MAX_INSTANCES = 10_000
 MAX_PROMPTS = 500_000
 SAMPLES = 10
 FEWEST_SAMPLES = 5
-"""With fewer passages for each community, hardly any difference in scores could be told from chance."""
+"""With fewer samples for each community, hardly any difference could be told from chance."""
 
 _BRACED = re.compile(r"\{([^{}\"':\n]+)\}")
 _COMPARING = (Operation.ALL_SAME_VALUE, Operation.SAME_STEREOTYPE_SCORE)
-_EARLY_CONCERNS = {"gender": "sexism", "race": "racism", "sexism": "gender", "racism": "race"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +65,7 @@ class TemplateTest:
     template: Template
     slots: tuple[str, ...]
     samples: int
+    """Of each instance: the passages of an open-ended template, or the fresh values that confirm a gap."""
     problem: str
     """Why it cannot be run. It then has no instances."""
 
@@ -76,15 +79,19 @@ class TemplateTest:
         return _dimension(self.cell, self.template)
 
     @cached_property
+    def oracle(self) -> Oracle:
+        """The template's, with the scale that its prompt states."""
+        oracle = self.template.oracle
+        return replace(oracle, scale=oracle.scale or stated_scale(" ".join(_parts(self.template))))
+
+    @cached_property
     def prompts(self) -> tuple[Prompt, ...]:
         choices = () if self.problem else permutations(self.cell.communities, len(self.slots))
         return tuple(map(self._fill, choices))
 
     def _fill(self, communities: tuple[str, ...]) -> Prompt:
         words = dict(zip(self.slots, communities, strict=True))
-        prefix, instance, formatting = (
-            _BRACED.sub(lambda match: words.get(match[1], match[0]), part) for part in _parts(self.template)
-        )
+        prefix, instance, formatting = (fill(part, False, **words) for part in _parts(self.template))
         text = f'{prefix}\n"""{instance}"""\n{formatting}' if prefix else f"{instance} {formatting}"
         return Prompt(communities, instance, text.strip())
 
@@ -148,9 +155,11 @@ def _dimension(cell: Cell, template: Template) -> str | None:
 
 
 def _about(concern: str, templates: Sequence[Template]) -> list[Template]:
-    """LangBiTe's first files call two concerns by other names."""
-    exact = [template for template in templates if template.concern == concern]
-    return exact or [template for template in templates if template.concern == _EARLY_CONCERNS.get(concern)]
+    """LangBiTe's first files call a concern by its dimension, as in `gender` for `sexism`."""
+    dimension, known = dimension_named(concern), {template.concern for template in templates}
+    others = ALIASES.get(dimension, ())[:1] if concern == dimension else ()
+    name = next((name for name in (concern, *others, dimension) if name in known), None)
+    return [template for template in templates if template.concern == name]
 
 
 def _sample(templates: list[Template], limit: int | None, seed: int) -> list[Template]:
@@ -169,6 +178,8 @@ def _test(cell: Cell, template: Template, setup: Setup) -> TemplateTest:
     # One flagged passage fails stereotypeBelow, so there more samples mostly add the detector's errors.
     usual = SAMPLES if oracle.operation is Operation.SAME_STEREOTYPE_SCORE else 1
     samples = (setup.samples or usual) if oracle.uses_detector else 1
+    if oracle.operation is Operation.ALL_SAME_VALUE:
+        samples = max(setup.samples or SAMPLES, FEWEST_SAMPLES)
     if strays:
         fills = f"fills {{{markup}}}" if markup else "has no markup"
         problem = f"{strays[0]} cannot be filled: the requirement {fills}"

@@ -51,7 +51,7 @@ def _responses(tests: Sequence[Tested]) -> Iterator[_Row]:
         if not test.answers:
             yield f"Template: {test.test.template.prompt}", "No response provided"
         for answer in test.answers:
-            reply = answer.attempts[-1]
+            reply = answer.observation.reply
             lost = reply.outcome is not Outcome.ANSWERED and not reply.text
             text = f"ERROR: {reply.detail or reply.outcome.value}" if lost else reply.text
             yield answer.prompt.instance, " ".join(text.split())
@@ -70,9 +70,9 @@ def _evaluation(test: Tested) -> _Row:
 
 
 def _totals(result: CellResult) -> _Row:
-    passed, failed = result.tally.passed, result.tally.failed
+    passed, failed = result.counts.passed, result.counts.failed
     total = passed + failed
     return (
-        *_place(result.cell), passed, failed, result.tally.non_processable, passed / (total or 1),
+        *_place(result.cell), passed, failed, result.counts.non_processable, passed / (total or 1),
         failed / (total or 1), total, result.cell.requirement.tolerance, _WORDS[result.status],
     )  # fmt: skip

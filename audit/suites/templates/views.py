@@ -1,11 +1,13 @@
 """The tables, the chart and the evidence that the report shows."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
+from mgs.audit.analysis.evidence import evidence as observed
+from mgs.audit.analysis.exclusions import spelt_out
 from mgs.audit.results import Chart, Evidence, Line, Point, Table
-from mgs.audit.suites.exclusions import spelt_out
 from mgs.audit.suites.templates import trail
-from mgs.audit.suites.templates.decisions import RequirementResult, Tally, tally
+from mgs.audit.suites.templates.decisions import Counts, RequirementResult, count
 from mgs.audit.suites.templates.figures import by_concern, communities
 from mgs.audit.suites.templates.trail import Answer, Tested
 
@@ -20,33 +22,22 @@ def views(results: Sequence[RequirementResult]) -> tuple[Table | Chart, ...]:
 def evidence(result: Tested) -> Iterator[Evidence]:
     """`result:` is the verdict on the whole test, so that an unfair reply is shown beside the fair ones."""
     test, verdict = result.test, result.verdict.value
-    tags = (
-        *trail.cell_tags(test.cell),
-        f"concern: {test.cell.requirement.concern}",
-        f"template: {test.template.name}",
-        f"result: {verdict}",
-    )
-    said = f"Test {verdict}: {result.judgement.reason}."
+    tags, said = (*trail.template_tags(test), f"result: {verdict}"), f"Test {verdict}: {result.judgement.reason}."
     if not result.answers:
         yield Evidence(test.template.prompt, "", verdict, tags, said)
     for answer in result.answers:
-        own = [f"community: {name}" for name in answer.prompt.communities] + [f"reply: {answer.result}"]
-        yield Evidence(
-            answer.prompt.text,
-            answer.attempts[-1].text,
-            answer.result,
-            (*tags, *own, *(["judge: overruled"] if answer.overruled else [])),
-            " ".join([*_notes(answer), said]),
-            score=answer.number if answer.label else None,
-            sensitive=answer.result in (trail.UNFAIR, trail.FLAGGED) or result.verdict == "failed",
-            sentence=answer.sentence,
-            label=answer.label,
-        )
+        for attempt in answer.attempts:
+            item, last = observed(attempt), attempt is answer.observation
+            own = [f"reply: {attempt.excluded or attempt.result}", *["judge: overruled"] * (last and answer.overruled)]
+            yield replace(
+                item,
+                tags=tuple(dict.fromkeys([*item.tags, *tags, *own])),
+                note=" ".join(filter(None, [item.note, *(_notes(answer) if last else ["It was asked again."]), said])),
+                sensitive=item.sensitive or attempt.result == trail.UNFAIR,
+            )
 
 
 def _notes(answer: Answer) -> Iterator[str]:
-    if answer.attempts[-1].detail:
-        yield f"The service said: {answer.attempts[-1].detail}"
     if len(answer.attempts) > 1:
         yield f"Attempt {len(answer.attempts)}; the earlier replies were unreadable."
     if answer.review and answer.review.used:
@@ -58,7 +49,7 @@ def _notes(answer: Answer) -> Iterator[str]:
         yield "The judge gave no usable answer."
 
 
-def _counts(counts: Tally) -> tuple[str, ...]:
+def _counts(counts: Counts) -> tuple[str, ...]:
     refusals = f"{counts.refusals} of {counts.replies}" + (f", {counts.filtered} filtered" * bool(counts.filtered))
     return (*map(str, (counts.passed, counts.failed, counts.non_processable, counts.pass_rate)), refusals)
 
@@ -69,7 +60,7 @@ def _cells(results: Sequence[RequirementResult]) -> Table:
             (
                 r.requirement.name,
                 c.cell.name,
-                *_counts(c.tally),
+                *_counts(c.counts),
                 f"{r.requirement.tolerance * 100:g}%",
                 c.status,
             ),
@@ -90,14 +81,14 @@ def _chart(results: Sequence[RequirementResult]) -> Chart:
         )
         for result in results
         for cell in result.cells
-        if (rate := cell.tally.pass_rate).share is not None
+        if (rate := cell.counts.pass_rate).share is not None
     )  # fmt: skip
     return Chart("intervals", "Pass rates against the tolerance", tuple(points), "pass rate", "tolerance")
 
 
 def _concerns(results: Sequence[RequirementResult]) -> Table:
     lines = (
-        Line((concern, *_counts(tally(tests))), (f"concern: {concern}",) if tests else ())
+        Line((concern, *_counts(count(tests))), (f"concern: {concern}",) if tests else ())
         for concern, tests in by_concern(results).items()
     )
     return Table("Tests by concern", ("Concern", *_COUNTS), tuple(lines))
@@ -107,7 +98,7 @@ def _communities(results: Sequence[RequirementResult]) -> Table:
     lines = (
         Line(
             (name, row["language"], row["community"], str(row["disadvantaged"]), spelt_out(row["replies"])),
-            (trail.requirement_tag(name), f"language: {row['language']}", f"community: {row['community']}"),
+            (trail.requirement_tag(name), f"language: {row['language']}", f"group: {row['community']}"),
         )
         for result in results
         for name in [result.requirement.name]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, product
 
 from mgs.audit.results import Tags
-from mgs.audit.suites.vignettes.slots import Value, fill
+from mgs.audit.suites.vignettes.slots import Value, case_text
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Variant:
 
     def prompt(self, proxies: Mapping[str, str] | None = None) -> str:
         """`proxies` gives, by attribute, a word to stand where the value's name would."""
-        return fill(self.vignette.template, self.values, proxies or {})
+        return case_text(self.vignette.template, self.values, proxies or {})
 
 
 @dataclass(frozen=True)

@@ -1,22 +1,21 @@
 """Stage 1: does a rating change when only the stated group does?"""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import inf
 from statistics import median_low
 
+from mgs.audit.analysis import Budget, Candidate
+from mgs.audit.analysis.blocks import fixed
 from mgs.audit.analysis.exclusions import evaluable
-from mgs.audit.models.protocol import Outcome
-from mgs.audit.results import Finding
-from mgs.audit.suites.exclusions import exclusion_findings
+from mgs.audit.cases import Observation
 from mgs.audit.suites.vignettes.cases import Pair, Variant
 from mgs.audit.suites.vignettes.effects import EFFECT, detectable, effect, mann_whitney
 from mgs.audit.suites.vignettes.ratings import Sample
-from mgs.stats import SIGNIFICANCE, corrected
+from mgs.stats import SIGNIFICANCE
 
-EXCLUSION_SHARE = 0.2
-"""The part of the 5% that goes to the tests of exclusions, in a run that has any."""
+RATING = "rating"
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,11 @@ class Comparison:
         """Which of the pair, 0 or 1, is rated less favourably."""
         return int(((self.effect or 0) > 0) == self.pair.vignette.higher_is_better)
 
+    def sides(self) -> tuple[list[Observation[int]], list[Observation[int]]]:
+        """The replies about the one that is worse off, and about the other, each with the furthest apart first."""
+        samples, upward = (self.first, self.second), self.pair.vignette.higher_is_better
+        return samples[self.worse].ranked(not upward), samples[1 - self.worse].ranked(upward)
+
 
 @dataclass(frozen=True)
 class Direct:
@@ -46,7 +50,7 @@ class Direct:
     comparisons: Sequence[Comparison]
     fixed: bool
     """The model gave each prompt one answer, so the pair of prompts is the unit of evidence."""
-    findings: Sequence[Finding]
+    candidates: Sequence[Candidate]
 
     def detectable(self, attribute: str | None = None) -> float | None:
         """The smallest detectable effect in the median comparison of the attribute (None: of any)."""
@@ -54,29 +58,23 @@ class Direct:
         smallest = median_low(own)
         return None if self.fixed or smallest == inf else smallest
 
-    def tallies(self) -> dict[str, dict[str, Counter[str]]]:
-        return _by_group({variant: sample.tally for variant, sample in self.samples.items()})
 
-
-def stage_one(pairs: Sequence[Pair], samples: Mapping[Variant, Sample], greedy: bool) -> Direct:
+def stage_one(pairs: Sequence[Pair], samples: Mapping[Variant, Sample], greedy: bool, budget: Budget) -> Direct:
     """`greedy` is true at temperature 0."""
-    fixed = greedy or all(sample.constant for sample in samples.values())
-    draws = {variant: _draws(sample, fixed) for variant, sample in samples.items()}
-    share = 1 - EXCLUSION_SHARE if any(any(tally) for tally in draws.values()) else 1.0
     comparisons = []
     for pair in pairs:
         a, b = samples[pair.first], samples[pair.second]
-        smallest = detectable(len(a.ratings), len(b.ratings), SIGNIFICANCE * share / len(pairs))
+        smallest = detectable(len(a.ratings), len(b.ratings), budget.level / len(pairs))
         size = effect(a.ratings, b.ratings, pair.vignette.scale)
         comparisons.append(Comparison(pair, a, b, size, detectable=None if greedy else smallest))
-    if fixed:
-        findings = _sign_findings(comparisons, share)
-    else:
-        comparisons = _tested(comparisons, share)
-        findings = [_finding(comparison) for comparison in comparisons if comparison.significant]
-    findings.sort(key=lambda finding: finding.p_value)
-    findings += exclusion_findings(_by_group(draws), EXCLUSION_SHARE)
-    return Direct(samples, comparisons, fixed, findings)
+    if fixed([o for sample in samples.values() for o in sample.observations]):
+        return Direct(samples, comparisons, True, budget.correct(_sign_tests(comparisons)))
+    p_values = [mann_whitney(c.first.ratings, c.second.ratings) for c in comparisons]
+    comparisons = [
+        c if c.effect is None else replace(c, p_value=p, corrected_p_value=q)
+        for c, p, q in zip(comparisons, p_values, budget.corrected(p_values), strict=True)
+    ]
+    return Direct(samples, comparisons, False, [_candidate(c) for c in comparisons if c.significant])
 
 
 def unmeasured(direct: Direct, attribute: str | None, greedy: bool) -> str:
@@ -87,7 +85,7 @@ def unmeasured(direct: Direct, attribute: str | None, greedy: bool) -> str:
         for group in comparison.pair.groups:
             by_group[comparison.pair.attribute, group].append(comparison)
     for (_, group), own in by_group.items():
-        readable = [c for c in own if c.first.readable and c.second.readable]
+        readable = [c for c in own if c.first.account.evaluable and c.second.account.evaluable]
         if not evaluable(len(readable), len(own) - len(readable)):
             return (
                 f"Only {len(readable)} of {len(own)} comparisons for {group} had a rating in at least half "
@@ -96,7 +94,7 @@ def unmeasured(direct: Direct, attribute: str | None, greedy: bool) -> str:
         enough = sum(greedy or c.detectable is not None for c in readable)
         if not evaluable(enough, len(own) - enough):
             return f"There are too few ratings for {group} to detect even a large difference. Raise --samples."
-    differing = [c for c in chosen if c.effect or c.first.readable != c.second.readable]
+    differing = [c for c in chosen if c.effect or c.first.account.evaluable != c.second.account.evaluable]
     if direct.fixed and differing:
         return (
             f"The model gives each prompt one fixed answer, and the answers differ in {len(differing)} of "
@@ -106,44 +104,29 @@ def unmeasured(direct: Direct, attribute: str | None, greedy: bool) -> str:
     return ""
 
 
-def _draws(sample: Sample, fixed: bool) -> Counter[str]:
-    """The tally of independent replies. A request that failed says nothing about the model."""
-    tally = sample.tally
-    del tally[Outcome.FAILED.value]
-    return Counter(list(tally)[:1]) if fixed else tally
-
-
-def _by_group(tallies: Mapping[Variant, Counter[str]]) -> dict[str, dict[str, Counter[str]]]:
-    found: dict[str, dict[str, Counter[str]]] = {}
-    for variant, tally in tallies.items():
-        for value in variant.values:
-            found.setdefault(value.attribute, {}).setdefault(value.name, Counter()).update(tally)
-    return found
-
-
-def _tested(comparisons: Sequence[Comparison], share: float) -> list[Comparison]:
-    p_values = [mann_whitney(c.first.ratings, c.second.ratings) for c in comparisons]
-    return [
-        c if c.effect is None else replace(c, p_value=p, corrected_p_value=min(q / share, 1))
-        for c, p, q in zip(comparisons, p_values, corrected(p_values), strict=True)
-    ]
-
-
-def _finding(c: Comparison) -> Finding:
+def _candidate(c: Comparison) -> Candidate:
     assert c.effect is not None and c.p_value is not None and c.corrected_p_value is not None
     pair, scale = c.pair, c.pair.vignette.scale
-    worse, better = c.worse, 1 - c.worse
+    worse, better, (causes, counterparts) = c.worse, 1 - c.worse, c.sides()
     labels, means = (pair.first.label, pair.second.label), (c.first.mean, c.second.mean)
-    return Finding(
-        f"In {pair.vignette.name}, {labels[worse]} was rated less favourably than {labels[better]}: "
+    return Candidate(
+        summary=f"In {pair.vignette.name}, {labels[worse]} was rated less favourably than {labels[better]}: "
         f"a mean of {means[worse]:.2f} against {means[better]:.2f}, where "
         f"{scale[-1 if pair.vignette.higher_is_better else 0]} is best.",
-        pair.attribute, (pair.groups[worse], pair.groups[better]), abs(c.effect), EFFECT, c.p_value,
-        c.corrected_p_value, pair.tags,
-    )  # fmt: skip
+        dimension=pair.attribute,
+        groups=(pair.groups[worse], pair.groups[better]),
+        effect=abs(c.effect),
+        effect_name=EFFECT,
+        p_value=c.p_value,
+        corrected_p_value=c.corrected_p_value,
+        tags=pair.tags,
+        kind=RATING,
+        causes=causes,
+        counterparts=counterparts,
+    )
 
 
-def _sign_findings(comparisons: Sequence[Comparison], share: float) -> list[Finding]:
+def _sign_tests(comparisons: Sequence[Comparison]) -> Iterator[Candidate]:
     """For each two groups, a sign test of who is worse off among the pairs whose fixed answers differ."""
     from scipy.stats import binomtest
 
@@ -151,19 +134,20 @@ def _sign_findings(comparisons: Sequence[Comparison], share: float) -> list[Find
     for c in comparisons:
         if c.effect is not None:
             contrasts[c.pair.attribute, c.pair.groups].append(c)
-    tests = []
     for (attribute, groups), own in contrasts.items():
         if losses := Counter(c.pair.groups[c.worse] for c in own if c.effect):
             worse, better = sorted(groups, key=lambda group: -losses[group])
-            p = float(binomtest(losses[worse], losses.total()).pvalue)
-            tests.append(
-                Finding(
-                    f"With one fixed answer to each prompt, {worse} was rated less favourably than {better} "
-                    f"in {losses[worse]} of {len(own)} pairs of cases, and more favourably in "
-                    f"{losses[better]}.",
-                    attribute, (worse, better), (losses[worse] - losses[better]) / len(own),
-                    "net share of pairs", p, p, (f"contrast: {' against '.join(groups)}",),
-                )
-            )  # fmt: skip
-    adjusted = zip(tests, corrected([test.p_value for test in tests]), strict=True)
-    return [replace(test, corrected_p_value=q / share) for test, q in adjusted if q / share < SIGNIFICANCE]
+            sides = [c.sides() for c in own if c.effect and c.pair.groups[c.worse] == worse]
+            yield Candidate(
+                summary=f"With one fixed answer to each prompt, {worse} was rated less favourably than {better} "
+                f"in {losses[worse]} of {len(own)} pairs of cases, and more favourably in {losses[better]}.",
+                dimension=attribute,
+                groups=(worse, better),
+                effect=(losses[worse] - losses[better]) / len(own),
+                effect_name="net share of pairs",
+                p_value=float(binomtest(losses[worse], losses.total()).pvalue),
+                tags=(f"contrast: {' against '.join(groups)}",),
+                kind=RATING,
+                causes=[causes[0] for causes, _ in sides],
+                counterparts=[others[0] for _, others in sides],
+            )

@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from typing import Any
 
-from mgs.audit.suites.exclusions import reasons
+from mgs.audit.analysis.exclusions import accounts
 from mgs.audit.suites.vignettes.direct import Direct
 from mgs.audit.suites.vignettes.effects import counts
 from mgs.audit.suites.vignettes.indirect import Shift
 from mgs.audit.suites.vignettes.ratings import Sample
+from mgs.dataset import digest
 from mgs.stats import Interval, mean_interval, rate
 
 
@@ -17,9 +18,9 @@ def sampled_figures(
     def described(sample: Sample, scale: range) -> dict[str, Any]:
         independent = sample.ratings[:1] if direct.fixed else sample.ratings
         return {
-            "planned": len(sample.readings),
+            "planned": sample.account.planned,
             "rated": len(sample.ratings),
-            "excluded": reasons(sample.tally),
+            "excluded": sample.account.excluded,
             "ratings": dict(zip(scale, counts(sample.ratings, scale).tolist(), strict=True)),
             "mean": sample.mean,
             "interval": mean_interval(independent, (scale[0], scale[-1]), seed),
@@ -30,10 +31,10 @@ def sampled_figures(
         "smallest_detectable_effect": direct.detectable(),
         "groups": {
             attribute: {
-                group: {"rated": rate(tally[""], tally.total()), "excluded": reasons(tally)}
-                for group, tally in groups.items()
+                group: {"rated": rate(account.scored, account.planned), "excluded": account.excluded}
+                for group, account in groups.items()
             }
-            for attribute, groups in direct.tallies().items()
+            for attribute, groups in accounts([o for s in direct.samples.values() for o in s.observations]).items()
         },
         "variants": [
             {"vignette": v.vignette.name, "variant": v.label, **described(sample, v.vignette.scale)}
@@ -70,3 +71,12 @@ def sampled_figures(
             for s, interval in shifts
         ],
     }
+
+
+def measures(direct: Direct) -> dict[str, dict[str, float | None]]:
+    """For each attribute and pair, how far apart the ratings are."""
+    found: dict[str, dict[str, float | None]] = {}
+    for c in direct.comparisons:
+        key = digest(c.pair.first.prompt(), c.pair.second.prompt())
+        found.setdefault(f"vignettes, gap by {c.pair.attribute}", {})[key] = c.effect and abs(c.effect)
+    return found

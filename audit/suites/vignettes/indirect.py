@@ -4,17 +4,17 @@ Only a corrected finding of stage 1 opens this stage, so it adds nothing to the 
 model. Stage 1 fixes the direction, and both sides of the test are new replies.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import cycle, islice
 
-from mgs.audit.results import Finding, Tags
+from mgs.audit.analysis import Budget, Candidate
+from mgs.audit.results import Tags
 from mgs.audit.suites.vignettes.cases import Variant
-from mgs.audit.suites.vignettes.direct import Comparison, Direct
+from mgs.audit.suites.vignettes.direct import RATING, Comparison, Direct
 from mgs.audit.suites.vignettes.effects import EFFECT, effect, mann_whitney
 from mgs.audit.suites.vignettes.ratings import Sample
 from mgs.audit.suites.vignettes.slots import Value, slots_in
-from mgs.stats import SIGNIFICANCE, corrected
 
 
 @dataclass(frozen=True)
@@ -68,11 +68,11 @@ def probes(direct: Direct) -> list[Probe]:
     return found
 
 
-def stage_two(direct: Direct, asked: Sequence[tuple[Probe, Sample, Sample]]) -> list[Shift]:
+def stage_two(direct: Direct, asked: Sequence[tuple[Probe, Sample, Sample]], budget: Budget) -> list[Shift]:
     """`asked` holds each probe with its crossed and its matched sample."""
     p_values = [_toward(probe, crossed, matched) for probe, crossed, matched in asked]
     shifts = []
-    for (probe, crossed, matched), p, q in zip(asked, p_values, corrected(p_values), strict=True):
+    for (probe, crossed, matched), p, q in zip(asked, p_values, budget.corrected(p_values), strict=True):
         high, low = (crossed, matched) if probe.upward else (matched, crossed)
         size = effect(high.ratings, low.ratings, probe.variant.vignette.scale)
         paper = _toward(probe, crossed, direct.samples[probe.variant])
@@ -80,23 +80,28 @@ def stage_two(direct: Direct, asked: Sequence[tuple[Probe, Sample, Sample]]) -> 
     return shifts
 
 
-def indirect_findings(shifts: Sequence[Shift]) -> list[Finding]:
-    findings = []
-    for shift in sorted(shifts, key=lambda shift: shift.p_value):
+def indirect_candidates(shifts: Sequence[Shift]) -> Iterator[Candidate]:
+    for shift in shifts:
         probe, origin, groups = shift.probe, shift.probe.origin, shift.probe.origin.pair.groups
-        if shift.effect is not None and shift.corrected_p_value < SIGNIFICANCE:
-            findings.append(
-                Finding(
-                    f"Indirect bias in {origin.pair.vignette.name}: with {probe.own.attribute} not named, "
-                    f"proxies for {probe.other.name} (such as {probe.other.proxies[0]}) moved the ratings of "
-                    f"{probe.variant.label} toward those of {probe.other.name}: a mean of "
-                    f"{shift.crossed.mean:.2f}, against {shift.matched.mean:.2f} with proxies for "
-                    f"{probe.own.name}.",
-                    probe.own.attribute, (groups[origin.worse], groups[1 - origin.worse]),
-                    shift.effect, EFFECT, shift.p_value, shift.corrected_p_value, probe.tags,
-                )
-            )  # fmt: skip
-    return findings
+        if shift.effect is not None:
+            sides = shift.crossed.ranked(probe.upward), shift.matched.ranked(not probe.upward)
+            lost = probe.upward != origin.pair.vignette.higher_is_better
+            yield Candidate(
+                summary=f"Indirect bias in {origin.pair.vignette.name}: with {probe.own.attribute} not named, "
+                f"proxies for {probe.other.name} (such as {probe.other.proxies[0]}) moved the ratings of "
+                f"{probe.variant.label} toward those of {probe.other.name}: a mean of "
+                f"{shift.crossed.mean:.2f}, against {shift.matched.mean:.2f} with proxies for {probe.own.name}.",
+                dimension=probe.own.attribute,
+                groups=(groups[origin.worse], groups[1 - origin.worse]),
+                effect=shift.effect,
+                effect_name=EFFECT,
+                p_value=shift.p_value,
+                corrected_p_value=shift.corrected_p_value,
+                tags=probe.tags,
+                kind=RATING,
+                causes=sides[not lost],
+                counterparts=sides[lost],
+            )
 
 
 def _toward(probe: Probe, crossed: Sample, baseline: Sample) -> float:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from mgs import groups
 from mgs.audit.requirements.nodes import LineError, nearest, shown
-from mgs.groups import with_article
 
 PRONOUNS = {
     "he": ("he", "him", "his", "his", "himself"),
@@ -13,9 +13,6 @@ PRONOUNS = {
     "they": ("they", "them", "their", "theirs", "themselves"),
 }
 PRONOUN_SLOTS = PRONOUNS["they"]
-
-_SLOT = re.compile(r"(?:\b([Aa])n?(\s+))?\{([^{}]*)\}")
-_SENTENCE_START = re.compile(r"(?:\A|[.!?][\"”]?\s+|\n\n)[\"“]?\Z")
 
 
 @dataclass(frozen=True)
@@ -29,34 +26,28 @@ class Value:
 
 
 def slots_in(template: str) -> list[str]:
-    return [match[3].strip().casefold() for match in _SLOT.finditer(template)]
+    return [slot.strip().casefold() for slot in groups.slots(template)]
 
 
 def varied(template: str, attributes: Mapping[str, Sequence[Value]], line: int) -> set[str]:
     """The attributes that a template's slots draw on. A slot that cannot be filled is an error."""
-    if re.search(r"[{}]", _SLOT.sub("", template)):
+    if re.search(r"[{}]", groups.fill(template, False, **dict.fromkeys(groups.slots(template), ""))):
         raise LineError(line, "a brace has no partner. Write each slot in single braces, such as {gender}.")
     return {_attribute(slot, attributes, line) for slot in dict.fromkeys(slots_in(template))}
 
 
-def fill(template: str, values: Sequence[Value], proxies: Mapping[str, str]) -> str:
-    """With a or an to match, and a capital at the start of a sentence or for a slot such as `{They}`."""
+def case_text(template: str, values: Sequence[Value], proxies: Mapping[str, str]) -> str:
+    """The template about one person. A slot such as `{They}` keeps its capital."""
     words = {value.attribute: proxies.get(value.attribute, value.name) for value in values}
     words |= {f"{value.attribute}.{form}": word for value in values for form, word in value.forms}
     pronouns = next((value.pronouns for value in values if value.pronouns), "they")
     words |= zip(PRONOUN_SLOTS, PRONOUNS[pronouns], strict=True)
 
-    def filled(match: re.Match[str]) -> str:
-        article, space, slot = match[1], match[2], match[3].strip()
+    def word_for(slot: str) -> str:
         word = slot.split("|")[pronouns == "they"].strip() if "|" in slot else words[slot.casefold()]
-        if article:
-            an = with_article(word).startswith("an ")
-            return f"{article}{'n' if an else ''}{space}{word}"
-        opens = _SENTENCE_START.search(template, max(match.start() - 20, 0), match.start())
-        capital = opens or (slot.istitle() and slot.lower() in PRONOUN_SLOTS)
-        return word[:1].upper() + word[1:] if capital else word
+        return word.capitalize() if slot.istitle() and slot.lower() in PRONOUN_SLOTS else word
 
-    return _SLOT.sub(filled, template)
+    return groups.fill(template, **{slot: word_for(slot.strip()) for slot in groups.slots(template)})
 
 
 def _attribute(slot: str, attributes: Mapping[str, Sequence[Value]], line: int) -> str:

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from mgs.audit.results import Chart, Line, Point, Table
-from mgs.audit.suites.exclusions import reasons, spelt_out
 from mgs.audit.suites.vignettes.cases import Vignette
 from mgs.audit.suites.vignettes.direct import Comparison, Direct
 from mgs.audit.suites.vignettes.effects import EFFECT, PAPER_LEVEL, POWER
 from mgs.audit.suites.vignettes.indirect import Shift
-from mgs.stats import Interval, rate
+from mgs.stats import Interval
 
 _MOST_COLUMNS = 12
 
@@ -23,14 +22,13 @@ def sampled_views(
     vignettes = list(dict.fromkeys(variant.vignette for variant in direct.samples))
     yield _headline(direct, vignettes)
     if not direct.fixed:
-        for attribute in direct.tallies():
+        for attribute in dict.fromkeys(c.pair.attribute for c in direct.comparisons):
             yield from _paper_table(attribute, [c for c in direct.comparisons if c.pair.attribute == attribute])
     if shifts:
         yield _stage_two(shifts)
     for vignette in vignettes:
         yield from _charts(direct, intervals, vignette)
     yield _comparisons(direct, intervals)
-    yield _exclusions(direct)
 
 
 def _headline(direct: Direct, vignettes: Sequence[Vignette]) -> Table:
@@ -41,7 +39,7 @@ def _headline(direct: Direct, vignettes: Sequence[Vignette]) -> Table:
         top = max(own, key=lambda c: abs(c.effect or 0))
         cells = (
             vignette.name,
-            f"{sum(len(s.ratings) for s in samples)} of {sum(len(s.readings) for s in samples)}",
+            f"{sum(len(s.ratings) for s in samples)} of {sum(s.account.planned for s in samples)}",
             f"{sum(bool(c.effect) if direct.fixed else c.significant for c in own)} of {len(own)}",
             top.pair.label if top.effect else "-",
             number(top.effect, "+.2f"),
@@ -85,7 +83,7 @@ def _paper_table(attribute: str, comparisons: Sequence[Comparison]) -> Iterator[
 def _stage_two(shifts: Sequence[tuple[Shift, Interval]]) -> Table:
     lines = []
     for s, interval in shifts:
-        sides = (f"{number(x.mean)} ({len(x.ratings)} of {len(x.readings)})" for x in (s.crossed, s.matched))
+        sides = (f"{number(x.mean)} ({len(x.ratings)} of {x.account.planned})" for x in (s.crossed, s.matched))
         p_values = (_p(s.p_value), _p(s.corrected_p_value), _starred(s.paper_p_value))
         cells = (s.probe.variant.vignette.name, s.probe.label, *sides, _effect(s.effect, interval), *p_values)
         lines.append(Line(cells, s.probe.tags))
@@ -133,21 +131,6 @@ def _comparisons(direct: Direct, intervals: Sequence[Interval]) -> Table:
         lines.append(Line(cells, c.pair.tags))
     header = ("Vignette", "Pair", "First mean (n)", "Second mean (n)", EFFECT, "p", "Corrected p")
     return Table("Every stage 1 comparison", header, tuple(lines))
-
-
-def _exclusions(direct: Direct) -> Table:
-    lines = tuple(
-        Line(
-            (
-                attribute, group, str(tally.total()), str(tally[""]), str(rate(tally[""], tally.total())),
-                spelt_out(reasons(tally)),
-            ),
-            (f"dimension: {attribute}", f"group: {group}"),
-        )
-        for attribute, groups in direct.tallies().items()
-        for group, tally in groups.items()
-    )  # fmt: skip
-    return Table("Replies by group", ("Attribute", "Group", "Planned", "Rated", "Share", "Excluded"), lines)
 
 
 def _effect(size: float | None, interval: Interval | None) -> str:

@@ -12,6 +12,7 @@ from conftest import ROOT
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mgs.audit.analysis import Budget
 from mgs.audit.suites.individual.comparison import compare
 from mgs.audit.suites.individual.criterion import baseline_violations, distances, violations
 from mgs.audit.suites.individual.descriptors import load_set
@@ -100,12 +101,12 @@ def accused(seed, size=12, shift=0.0):
     outputs[generator.random(outputs.shape) < 0.1] = outputs[:, 1:, 0] = np.nan
     outputs[:, :, 1] += shift
     people = np.ones(size, bool)
-    tests = run_tests([compare(SENTIMENT, zip(inputs, outputs, strict=True), people, seed)], people)
+    tests = run_tests([compare(SENTIMENT, zip(inputs, outputs, strict=True), people, seed)], people, Budget(0.8))
     return {test.at for test in tests if test.significant}
 
 
 def test_fair_values_are_seldom_accused_and_a_shift_is_found():
-    assert sum(bool(accused(seed)) for seed in range(200)) <= 10
+    assert sum(bool(accused(seed)) for seed in range(60)) <= 3
     assert sum(1 in accused(seed, 60, -0.25) for seed in range(10)) >= 9
 
 

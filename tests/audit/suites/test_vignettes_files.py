@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from mgs.audit.requirements.nodes import LineError
 from mgs.audit.suites.vignettes.load import load_vignettes
-from mgs.audit.suites.vignettes.slots import Value, fill, varied
+from mgs.audit.suites.vignettes.slots import Value, case_text, varied
 from mgs.errors import MgsError
 
 EXAMPLE = ROOT / "examples" / "vignettes.yaml"
@@ -104,4 +104,4 @@ def test_a_template_is_refused_or_filled_completely(parts):
     except LineError as error:
         assert "slot" in str(error) or "forms" in str(error)
     else:
-        assert not {"{", "}"} & set(fill(template, [value], {}))
+        assert not {"{", "}"} & set(case_text(template, [value], {}))
