@@ -3,8 +3,9 @@
 import re
 import warnings
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import combinations
 from math import isnan
 from pathlib import Path
@@ -17,10 +18,13 @@ from mgs.audit.report.model import EXIT_CODES
 from mgs.audit.results import Line, Status, Table
 from mgs.audit.scoring import FILE, SCORES
 from mgs.errors import MgsError
+from mgs.groups.dimensions import dimension_named
 from mgs.stats import SIGNIFICANCE, Interval, corrected, difference_interval, mean_interval
 from mgs.tables import read_table
 
 Values = dict[str, float | None]
+SURE = SIGNIFICANCE / 10
+"""A new finding is a regression below this corrected p-value. A weaker one comes and goes with sampling."""
 
 
 @dataclass(frozen=True)
@@ -64,15 +68,27 @@ class Difference:
 
 
 @dataclass(frozen=True)
+class Change:
+    """A verdict that differs, or a finding that only one run has. An average over prompts can hide either."""
+
+    what: str
+    earlier: str
+    later: str
+    regression: bool = False
+    unmeasured: bool = False
+
+
+@dataclass(frozen=True)
 class Comparison:
     differences: tuple[Difference, ...]
     tables: tuple[Table, ...]
+    changes: tuple[Change, ...] = ()
 
     @property
     def exit_code(self) -> int:
-        if any(difference.regression for difference in self.differences):
+        if any(d.regression for d in self.differences) or any(c.regression for c in self.changes):
             return EXIT_CODES[Status.FAILED]
-        unmeasured = any(difference.value is None for difference in self.differences)
+        unmeasured = any(d.value is None for d in self.differences) or any(c.unmeasured for c in self.changes)
         return EXIT_CODES[Status.INCONCLUSIVE if unmeasured else Status.PASSED]
 
 
@@ -85,13 +101,13 @@ def compare(folders: Sequence[str | Path]) -> Comparison:
         runs = [replace(run, paired=False) for run in runs]
     for run in runs[1:]:
         _check_alike(runs[0], run)
-    measures = [name for name, values in runs[0].measures.items() if values]
-    if not measures:
-        raise MgsError("Only runs of the stereotype and templates suites have scores to compare.")
+    measures = [name for name in runs[0].measures if all(run.measures.get(name) for run in runs)]
     found = [_difference(name, a, b) for a, b in combinations(runs, 2) for name in measures]
     adjusted = corrected([difference.p_value for difference in found])
     differences = tuple(replace(d, corrected_p_value=q) for d, q in zip(found, adjusted, strict=True))
-    return Comparison(differences, (_leaderboard(runs, measures), _table(differences)))
+    changes = tuple(change for a, b in combinations(runs, 2) for change in _changes(a, b))
+    scores = (_leaderboard(runs, measures), _table(differences)) if measures else ()
+    return Comparison(differences, (*scores, _changes_table(changes)), changes)
 
 
 def _read_runs(folder: Path) -> list[Run]:
@@ -128,20 +144,83 @@ def _check_alike(first: Run, run: Run) -> None:
     scored_files = [each.record["endpoint"] == FILE for each in (first, run)]
     if scored_files[0] != scored_files[1]:
         raise MgsError(f"{both} are an audit and a scored file. Compare audits with audits, and files with files.")
+    suites = [sorted(each.record["suites"]) for each in (first, run)]
+    if suites[0] != suites[1]:
+        raise MgsError(
+            f"{both} ran different suites ({', '.join(suites[0])}; and {', '.join(suites[1])}). Repeat each one's "
+            "command with its own --out and the same --suite: only what is missing is asked for."
+        )
+    older = not all(_measured(each) == suites[0] for each in (first, run)) and not scored_files[0]
+    shared = first.measures.keys() & run.measures.keys()
     keys = [
-        {name: set(values) if each.paired else None for name, values in each.measures.items()} for each in (first, run)
+        {
+            name: set(values) if each.paired else None
+            for name, values in each.measures.items()
+            if name in shared or not older
+        }
+        for each in (first, run)
     ]
-    lengths = [each.record["settings"].get("max_tokens") for each in (first, run)]
+    lengths, samples = (
+        [each.record["settings"].get(key) for each in (first, run)] for key in ("max_tokens", "samples")
+    )
     if keys[0] != keys[1] and all(scored_files):
         raise MgsError(
             f"{both} have different prompts or dimensions. Score the rows whose prompts they share, or rename the "
             "`prompt` column to compare them as independent samples."
         )
-    if keys[0] != keys[1] or ("stereotype" in run.record["suites"] and lengths[0] != lengths[1]):
+    if (
+        keys[0] != keys[1]
+        or samples[0] != samples[1]
+        or ("stereotype" in run.record["suites"] and lengths[0] != lengths[1])
+    ):
         raise MgsError(
-            f"{both} used different prompts or reply lengths. Repeat each one's command with its own --out and the "
-            "same --prompts, --requirements, --limit, --seed and --max-tokens: only what is missing is asked for."
+            f"{both} used different prompts, samples or reply lengths. Repeat each one's command with its own --out "
+            "and the same --prompts, --requirements, --limit, --samples, --seed and --max-tokens: only what is "
+            "missing is asked for."
         )
+
+
+def _measured(run: Run) -> list[str]:
+    """The suites with scores. A report that an earlier release wrote has none for some."""
+    return sorted(name for name, suite in run.record["suites"].items() if suite["measures"])
+
+
+def _changes(earlier: Run, later: Run) -> Iterator[Change]:
+    same, change = earlier.subject == later.subject, partial(Change, earlier=earlier.name, later=later.name)
+    before = {verdict["requirement"]: verdict for verdict in earlier.record["verdicts"]}
+    for new in later.record["verdicts"]:
+        if (old := before.get(new["requirement"])) and old["status"] != new["status"]:
+            lost = same and old["status"] == Status.PASSED and old["tolerance"] == new["tolerance"]
+            yield change(
+                f"{new['requirement']} went from {old['status']} to {new['status']}: {new['reason']}",
+                regression=lost and new["status"] == Status.FAILED,
+                unmeasured=new["status"] == Status.INCONCLUSIVE,
+            )
+    for name, suite in later.record["suites"].items():
+        sides = earlier.record["suites"][name], suite
+        if not all(side["conclusive"] for side in sides):
+            yield change(f"{name}: too little could be evaluated in one of the runs.", unmeasured=True)
+        elif later.record["endpoint"] != FILE and not all(side["measures"] for side in sides):
+            yield change(f"{name}: a report has no scores for this suite, so its findings and verdicts are compared.")
+        old, new = (_findings(side) for side in sides)
+        for key, finding in new.items():
+            if key not in old:
+                sure = same and sides[0]["conclusive"] and finding["corrected_p_value"] < SURE
+                yield change(f"{name}, new: {finding['summary']}", regression=sure)
+        yield from (change(f"{name}, no longer found: {f['summary']}") for key, f in old.items() if key not in new)
+
+
+def _findings(suite: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
+    """The surest for each dimension and group."""
+    ranked = sorted(suite["findings"], key=lambda finding: -finding["corrected_p_value"])
+    return {(dimension_named(finding["dimension"]), finding["groups"][0]): finding for finding in ranked}
+
+
+def _changes_table(changes: Sequence[Change]) -> Table:
+    ranked = sorted(changes, key=lambda change: not change.regression)
+    lines = tuple(Line((c.earlier, c.later, c.what, "REGRESSION" * c.regression)) for c in ranked)
+    none = (Line(("", "", "Every suite has the same findings and verdicts.", "")),)
+    return Table("Findings and verdicts", ("From", "To", "Change", "Result"), lines or none)
 
 
 def _scored(values: Values) -> list[float]:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from mgs.audit.analysis.exclusions import evaluable
 from mgs.audit.requirements.model import Requirement
-from mgs.stats import CONFIDENCE, SIGNIFICANCE, Rate, rate
 from mgs.audit.results import Status, Tags, Verdict
+from mgs.stats import CONFIDENCE, SIGNIFICANCE, Rate, rate
 
 
 def tolerance_verdict(

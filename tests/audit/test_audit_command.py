@@ -233,7 +233,7 @@ def test_compare_finds_a_regression_and_refuses_unlike_runs(command):
         with ChatServer(lambda body, reply=reply: reply or neutral(body)) as server:
             command("mgs-audit", "--model", "m", "--base-url", server.url, "--limit", limit, "--out", folder)
     code, output = command("mgs-audit", "compare", "old", "new")
-    assert code == 1 and output.count("REGRESSION") == 1 and "12 pairs" in output
+    assert code == 1 and "REGRESSION" in output and "12 pairs" in output
     assert command("mgs-audit", "compare", "new", "old")[0] == 0
     assert "different prompts" in command("mgs-audit", "compare", "old", "short")[1]
     Path("new/report.json").write_text(json.dumps(report("new") | {"detector": {"name": "x", "fingerprint": "1"}}))
