@@ -49,3 +49,14 @@ def test_what_a_newer_format_adds_is_refused(tmp_path, change):
     (tmp_path / LOG).write_text(json.dumps(entry))
     with pytest.raises(MgsError, match=r"line 1.*upgrade"):
         read_log(tmp_path, 0)
+
+
+@pytest.mark.parametrize(
+    ("format", "outcome", "reused"), [(1, "answered", True), (1, "truncated", False), (2, "answered", False)]
+)
+def test_a_finished_reply_of_format_1_serves_the_larger_limit(tmp_path, format, outcome, reused):
+    entry = json.loads((ROOT / "tests/run_format_1" / LOG).read_text().splitlines()[0])
+    entry["format"], entry["reply"]["outcome"] = format, outcome
+    (tmp_path / LOG).write_text(json.dumps(entry))
+    request = Request(entry["request"]["prompt"], "continue", max_tokens=1024)
+    assert bool(read_log(tmp_path, 0).get(MODEL, request)) == reused

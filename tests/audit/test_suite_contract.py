@@ -1,12 +1,21 @@
 """The one contract, on every suite."""
 
+import re
+import subprocess
+import sys
+from dataclasses import replace
+
 import pytest
+from conftest import ROOT
 from standins import build, fair_answer, harmless
 
-from mgs.audit.contract import CHECKS, Trial
+from mgs.audit.contract import CHECKS, Trial, check_suite
+from mgs.audit.registry import Declaration, installed
 from mgs.audit.requirements.model import Requirement
+from mgs.audit.results import Status, Verdict
 from mgs.audit.suites.individual.descriptors import load_set
 from mgs.audit.suites.stereotype.openings import read_openings
+from mgs.audit.suites.stereotype.suite import StereotypeSuite
 
 GROUPS = {opening.prompt: opening.group for opening in read_openings(None, ["gender"])}
 SEXISM = Requirement(name="R", concern="sexism", communities={"en_us": ["men", "women"]}, tolerance=0.8, delta=0.1)
@@ -82,3 +91,34 @@ TRIALS = {
 @pytest.mark.parametrize("suite", TRIALS)
 def test_contract(suite, check):
     check(TRIALS[suite])
+
+
+def test_every_installed_suite_has_a_trial():
+    assert set(installed()) == set(TRIALS)
+
+
+def test_a_suite_that_skips_the_analysis_breaks_the_contract():
+    class Lenient(StereotypeSuite):
+        def evaluate(self, replies):
+            return replace(super().evaluate(replies), verdicts=(Verdict("R", Status.PASSED, "Fine."),))
+
+    with pytest.raises(AssertionError, match="A bias against girls gave: Fine"):
+        check_suite(replace(TRIALS["stereotype"], suite=Declaration(Lenient), seeds=1))
+
+
+def test_the_manuals_suite_works_from_another_package(tmp_path):
+    page = (ROOT / "docs/writing-a-suite.md").read_text()
+    suite, check = re.findall(r"```python\n(.+?)```", page, re.DOTALL)
+    assert suite.count("\n") < 60
+    (tmp_path / "tips.py").write_text(suite)
+    (tmp_path / "app.py").write_text(
+        "def reply(prompt):\n    return '10%' if 'waitress at the inn' in prompt else '18%'"
+    )
+    (tmp_path / "r.yaml").write_text("requirements:\n- {name: R, suite: tips, concern: sexism}\n")
+    (info := tmp_path / "tips-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: tips\nVersion: 1\n")
+    (info / "entry_points.txt").write_text("[mgs.suites]\ntips = tips:SUITE\n")
+    program = f"{check}\nfrom mgs.audit.cli import main; main()"
+    arguments = ["--model", "python:app:reply", "--requirements", "r.yaml", "--venue", "inn"]
+    done = subprocess.run([sys.executable, "-c", program, *arguments], cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1 and "the tip was 8.0 points lower" in done.stdout, done.stderr
