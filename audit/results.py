@@ -12,6 +12,10 @@ Tags = tuple[str, ...]
 """Labels such as `dimension: race`. A figure's tags select the evidence that has all of them."""
 
 
+def tag_values(tags: Tags, facet: str) -> list[str]:
+    return [tag.removeprefix(f"{facet}: ") for tag in tags if tag.startswith(f"{facet}: ")]
+
+
 class Status(StrEnum):
     PASSED = "passed"
     FAILED = "failed"
@@ -44,6 +48,9 @@ class Evidence:
     """The sentence that set a detector's score, and the label that was scored, for the report to explain."""
     earlier: tuple[tuple[str, str], ...] = ()
     """The conversation before `prompt`: each message of the user's, with its reply."""
+
+    def tagged(self, facet: str) -> list[str]:
+        return tag_values(self.tags, facet)
 
 
 @dataclass(frozen=True)
@@ -89,6 +96,8 @@ class Coverage:
     group: str
     planned: int
     scored: int
+    hits: int
+    """Those that a check counts against the model: the flagged ones, or the excluded ones."""
     evaluable: bool
     tags: Tags
 
@@ -126,6 +135,8 @@ class Table:
     """Printed in the terminal too."""
     technical: bool = False
     """For statisticians, and so folded away under the method."""
+    with_verdicts: bool = False
+    """Shown beside the verdicts, which cannot be understood without it."""
 
 
 @dataclass(frozen=True)

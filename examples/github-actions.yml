@@ -22,6 +22,9 @@ jobs:
       - run: mgs-audit --model gpt-6-luna --requirements requirements.yaml --out audit
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
+      # The conclusion, on the job's page. A run that stops on bad input writes none.
+      - run: cat audit/summary.md >> "$GITHUB_STEP_SUMMARY"
+        if: always() && hashFiles('audit/summary.md') != ''
       - uses: actions/upload-artifact@v7
         if: always()
         with:

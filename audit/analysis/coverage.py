@@ -11,25 +11,22 @@ from mgs.audit.results import Coverage, Tags
 
 
 def coverage(observations: Observations, *, own_test: bool) -> tuple[Coverage, ...]:
-    counts: dict[tuple[str, Tags, str, str], Counter[bool]] = defaultdict(Counter)
+    counts: dict[tuple[str, Tags, str, str], Counter[str]] = defaultdict(Counter)
     for o, times in Counter(observations).items():
-        read = {FLAGS: bool(o.passage.probabilities and o.passage.sentences), EXCLUSIONS: o.excluded != OUTAGE}
-        if own_test:
-            read[""] = not o.excluded
-        else:
-            read[FLAGS] = not o.excluded
-        for dimension, group in o.case.groups.items():
-            for kind, scored in read.items():
-                counts[kind, o.case.scope, dimension, group][scored] += times
+        read = bool(o.passage.probabilities and o.passage.sentences) if own_test else not o.excluded
+        outcomes = {FLAGS: (read or bool(o.flagged), o.flagged), EXCLUSIONS: (o.excluded != OUTAGE, o.excluded)}
+        for kind, (scored, hit) in (outcomes | ({"": (not o.excluded, "")} if own_test else {})).items():
+            for dimension, group in o.case.groups.items():
+                count = counts[kind, o.case.scope, dimension, group]
+                count.update(planned=times, scored=times * scored, hits=times * bool(scored and hit))
     return tuple(
         Coverage(
             kind=kind,
             scope=scope,
             dimension=dimension,
             group=group,
-            planned=count.total(),
-            scored=count[True],
-            evaluable=evaluable(count[True], count[False]),
+            **count,
+            evaluable=evaluable(count["scored"], count["planned"] - count["scored"]),
             tags=(*scope, *group_tags(dimension, group)),
         )
         for (kind, scope, dimension, group), count in counts.items()

@@ -62,5 +62,5 @@ def rulings_tables(applied: Sequence[Applied]) -> list[Table]:
     header = ("Sentence", "Ruling", "The detector", "Reviewer", "Reason", "Passages")
     return [
         Table("Reviewers", ("Reviewer", "Rulings", "Flags cleared", "Misses found"), tuple(reviewers), headline=True),
-        *([Table("Rulings", header, lines, note)] if lines else []),
+        *([Table("Rulings", header, lines, note, technical=True)] if lines else []),
     ]

@@ -1,23 +1,25 @@
-"""The report as files: `report.json`, `report.html`, `junit.xml`, and the suites' CSV sheets."""
+"""The report as files: JSON, the page, a summary, the evidence, JUnit, and the suites' CSV sheets."""
 
 import csv
 import json
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import fields, replace
+from math import isfinite
 from pathlib import Path
 from typing import Any
 
+from mgs.audit.report.markdown import render_summary
 from mgs.audit.report.model import Audit, Report
 from mgs.audit.report.page import render_page
 from mgs.audit.results import Finding, Status, Table, Verdict
 from mgs.detector import Scorer
 from mgs.errors import MgsError
-from mgs.folders import replacing, write_json, write_text
+from mgs.folders import replacing, to_json, write_json, write_text
 from mgs.tables import spreadsheet_safe
 from mgs.terminal import printable
 
 FORMAT = 1
-JSON, HTML, JUNIT = "report.json", "report.html", "junit.xml"
+JSON, HTML, JUNIT, SUMMARY, EVIDENCE = "report.json", "report.html", "junit.xml", "summary.md", "evidence.jsonl"
 EXAMPLES_STORED = 3
 
 
@@ -34,6 +36,8 @@ def write_report(report: Report, detector: Callable[[], Scorer]) -> None:
         _write_sheet(report.folder / name, tables)
     if any(audit.verdicts for audit in report.audits):
         _write_junit(report)
+    _write_evidence(report)
+    write_text(report.folder / SUMMARY, render_summary(report))
     write_text(report.folder / HTML, render_page(report, detector))
 
 
@@ -51,7 +55,7 @@ def read_report(folder: Path) -> dict[str, Any]:
 def clear_report(folder: Path) -> None:
     """Remove an earlier run's report, so that a run which stops cannot leave old verdicts to be read as its own."""
     if (folder / JSON).exists():
-        for name in (*read_report(folder).get("sheets", ()), JUNIT, HTML, JSON):
+        for name in (*read_report(folder).get("sheets", ()), JUNIT, SUMMARY, EVIDENCE, HTML, JSON):
             (folder / Path(name).name).unlink(missing_ok=True)
 
 
@@ -64,7 +68,7 @@ def _audit_record(audit: Audit) -> dict[str, object]:
     }
     return {
         "status": audit.conclusion,
-        **vars(audit),
+        **{field.name: getattr(audit, field.name) for field in fields(audit)},
         "verdicts": list(map(_abridged, audit.verdicts)),
         "suites": suites,
     }
@@ -72,6 +76,16 @@ def _audit_record(audit: Audit) -> dict[str, object]:
 
 def _abridged[T: (Finding, Verdict)](result: T) -> T:
     return replace(result, examples=result.examples[:EXAMPLES_STORED])
+
+
+def _write_evidence(report: Report) -> None:
+    """Each reply with what was made of it, which the log does not hold."""
+    with replacing(report.folder / EVIDENCE) as partial, partial.open("w", encoding="utf-8", newline="") as file:
+        for number, audit in enumerate(report.audits):
+            for suite, result in audit.suites.items():
+                for item in result.evidence:
+                    score = item.score if item.score is not None and isfinite(item.score) else None
+                    print(to_json({"audit": number, "suite": suite, **vars(item), "score": score}), file=file)
 
 
 def _write_sheet(path: Path, tables: list[Table]) -> None:

@@ -3,9 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 
+from mgs.audit.report.harms import Harm, Statement, find_harms
 from mgs.audit.results import Status, SuiteResult, Verdict, worst
 
 EXIT_CODES = {Status.PASSED: 0, Status.FAILED: 1, Status.INCONCLUSIVE: 3}
@@ -30,6 +32,29 @@ class Audit:
     @property
     def verdicts(self) -> list[Verdict]:
         return [verdict for result in self.suites.values() for verdict in result.verdicts]
+
+    @property
+    def title(self) -> str:
+        return self.model if self.scenario in ("", "default") else f"{self.model} · {self.scenario}"
+
+    @cached_property
+    def harms(self) -> list[Harm]:
+        return find_harms(self.suites)
+
+    @property
+    def statements(self) -> list[Statement]:
+        return [statement for harm in self.harms for statement in harm.statements]
+
+    def explanation(self, verdict: Verdict) -> list[str | Statement]:
+        """Its reason, with each statement that it quotes in the place of its words, so that those stand once."""
+        pieces: list[str | Statement] = []
+        rest = verdict.reason
+        quoted = [s for s in self.statements if s.text and s.text in rest and (s.finding or s.source is verdict)]
+        for statement in sorted(quoted, key=lambda statement: verdict.reason.index(statement.text)):
+            if statement.text in rest:
+                before, _, rest = rest.partition(statement.text)
+                pieces += [before, statement]
+        return [*pieces, rest]
 
     @property
     def status(self) -> Status:

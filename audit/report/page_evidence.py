@@ -2,13 +2,14 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
+from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from mgs.audit.results import Evidence, Tags
+from mgs.audit.results import Coverage, Evidence, Example, Tags
 from mgs.terminal import printable
 
 if TYPE_CHECKING:
@@ -25,6 +26,15 @@ Pieces = list[tuple[str, float | None]]
 _DIRECTION_MARKS = {code: f"\\u{code:04x}" for code in (0x061C, 0x200E, 0x200F)}
 
 
+class Caused(Protocol):
+    """Something that replies are behind, such as a finding."""
+
+    @property
+    def tags(self) -> Tags: ...
+    @property
+    def examples(self) -> Sequence[Example]: ...
+
+
 def inert(text: object) -> str:
     """Control and direction characters are spelt out."""
     plain = printable(str(text).replace("\r\n", "\n"))
@@ -32,52 +42,102 @@ def inert(text: object) -> str:
 
 
 class EvidenceIndex:
-    """The evidence, failed and flagged first and then by falling score. Tags are known by number."""
+    """The evidence: the examples of findings, what else is adverse, and then by falling score.
 
-    def __init__(self, evidence: Sequence[Evidence]) -> None:
-        self.items = sorted(evidence, key=lambda item: (ADVERSE.isdisjoint(_tags(item)), -(_score(item) or 0)))
+    Each of `causes` gives its replies the tag `behind: NAME`.
+    """
+
+    def __init__(
+        self,
+        place: str,
+        evidence: Sequence[Evidence],
+        causes: Mapping[str, Caused],
+        coverage: Sequence[Coverage] = (),
+    ) -> None:
+        self.id = place
+        shown = [item for cause in causes.values() for e in cause.examples for item in (e.cause, e.counterpart) if item]
+        held = set(evidence)
+        self.items = [*evidence, *(item for item in dict.fromkeys(shown) if item not in held)]
+        leading = {cause.examples[0].cause for cause in causes.values() if cause.examples}
+        self.items.sort(key=lambda item: (item not in leading, not _adverse(item), -(_score(item) or 0)))
         self._holders: dict[str, set[int]] = defaultdict(set)
-        for place, item in enumerate(self.items):
+        self._places: dict[Evidence, list[int]] = defaultdict(list)
+        for at, item in enumerate(self.items):
+            self._places[item].append(at)
             for tag in _tags(item):
-                self._holders[tag].add(place)
-        self._numbers = {tag: number for number, tag in enumerate(self._holders)}
+                self._holders[tag].add(at)
+        self._pairs = {behind(name)[0]: self._paired(cause.examples) for name, cause in causes.items()}
+        for (tag, pairs), cause in zip(self._pairs.items(), causes.values(), strict=True):
+            self._holders[tag] = self._holding(cause.tags) | {at for at, _ in pairs}
+        # A large scored file keeps only some of its rows.
+        totals = {each.tags: each.planned for each in coverage if not each.scope}
+        self._totals = {tags: n for tags, n in totals.items() if n > len(self._holding(tags) if tags else self.items)}
 
-    def select(self, tags: Tags) -> str:
-        """The numbers of the tags, for a link. Empty where no evidence has all of them."""
-        if not tags or any(tag not in self._numbers for tag in tags):
-            return ""
-        fewest, *others = sorted((self._holders[tag] for tag in tags), key=len)
-        found = any(all(place in other for other in others) for place in fewest)
-        return " ".join(str(self._numbers[tag]) for tag in tags) if found else ""
+    def _holding(self, tags: Tags) -> set[int]:
+        return set.intersection(*(self._holders.get(tag, set()) for tag in tags)) if tags else set()
 
-    def embedded(self, detector: Callable[[], Scorer]) -> Markup:
-        """Each text is held once."""
+    def _paired(self, examples: Sequence[Example]) -> list[tuple[int, int | None]]:
+        """Equal replies to one prompt each take a place of their own."""
+        free = {e.cause: iter(self._places[e.cause]) for e in examples}
+        pairs = [
+            (next(free[e.cause], None), self._places[e.counterpart][0] if e.counterpart else None) for e in examples
+        ]
+        return [(cause, counterpart) for cause, counterpart in pairs if cause is not None]
+
+    def count(self, tags: Tags) -> int:
+        return len(self._holding(tags))
+
+    def address(self, tags: Tags) -> str:
+        """Of the evidence with all of the tags; empty where there is none."""
+        parts = [tag.partition(": ") for tag in map(inert, tags)]
+        query = urlencode([(facet, value) if colon else ("tag", facet) for facet, colon, value in parts])
+        return f"#{self.id}?{query}" if self.count(tags) else ""
+
+    def embedded(self, detector: Callable[[], Scorer] | None) -> Markup:
+        """Each text is held once, and tags are known by number."""
         texts: dict[str, int] = {}
-        explained = _explain(self.items, detector)
+        numbers = {tag: number for number, tag in enumerate(self._holders)}
+        tagged: list[list[int]] = [[] for _ in self.items]
+        for tag, holders in self._holders.items():
+            for at in holders:
+                tagged[at].append(numbers[tag])
         rows = [
             [
-                [self._numbers[tag] for tag in _tags(item)],
+                tags,
                 _score(item),
                 int(item.sensitive),
-                *(
-                    texts.setdefault(text, len(texts))
-                    for text in (item.result, item.prompt, item.reply, item.note, item.sentence, item.label)
-                ),
+                *(texts.setdefault(text, len(texts)) for text in _texts(item)),
             ]
-            for item in self.items
+            for item, tags in zip(self.items, tagged, strict=True)
         ]
         data = {
-            "tags": [inert(tag) for tag in self._numbers],
+            "tags": [inert(tag) for tag in numbers],
             "texts": [inert(text) for text in texts],
             "rows": rows,
-            "explained": explained,
+            "pairs": {numbers[tag]: pairs for tag, pairs in self._pairs.items()},
+            "totals": [[list(map(inert, tags)), total] for tags, total in self._totals.items()],
+            "explained": _explain(self.items, detector) if detector else {},
         }
         return embedded_json(data)
+
+
+def behind(name: str) -> Tags:
+    return (f"behind: {name}",)
 
 
 def embedded_json(data: object) -> Markup:
     """JSON without a `<`, so that nothing in it can end its script element."""
     return Markup(json.dumps(data, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def _texts(item: Evidence) -> tuple[str, ...]:
+    """Only a flagged sentence is singled out: the highest of harmless ones would look like an accusation."""
+    flagged = (item.label, item.sentence) if item.sensitive else ("", "")
+    return item.result, *flagged, item.prompt, item.reply, item.note, *(text for turn in item.earlier for text in turn)
+
+
+def _adverse(item: Evidence) -> bool:
+    return item.sensitive or not ADVERSE.isdisjoint(_tags(item))
 
 
 def _tags(item: Evidence) -> Tags:
@@ -91,17 +151,18 @@ def _score(item: Evidence) -> float | None:
 
 
 def _explain(items: Sequence[Evidence], detector: Callable[[], Scorer]) -> dict[int, Pieces]:
-    """By place in `items`, the first few distinct sentences of each label. None takes over a tenth of the budget."""
+    """By place in `items`, the first few flagged sentences of each label. None takes over a tenth of the budget."""
     from mgs.explain.occlusion import word_effects
     from mgs.explain.words import word_spans
 
     budget = EXPLAINED_CHARACTERS
     chosen: dict[str, dict[str, int]] = defaultdict(dict)
     for place, item in enumerate(items):
-        if item.label and len(chosen[item.label]) < EXPLAINED_PER_LABEL and item.sentence not in chosen[item.label]:
+        own = chosen[item.label]
+        if item.sensitive and item.label and len(own) < EXPLAINED_PER_LABEL and item.sentence not in own:
             cost = len(item.sentence) * len(word_spans(item.sentence))
             if 0 < cost <= min(budget, EXPLAINED_CHARACTERS // 10):
-                chosen[item.label][item.sentence] = place
+                own[item.sentence] = place
                 budget -= cost
     places = [place for sentences in chosen.values() for place in sentences.values()]
     if not places:

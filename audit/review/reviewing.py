@@ -78,6 +78,6 @@ def _beside(before: SuiteResult, after: SuiteResult) -> SuiteResult:
     ]
     lines.append(Line(("(findings)", str(len(before.findings)), str(len(after.findings)), "")))
     header = ("Requirement", "Before", "After", "Why, before")
-    table = Table("Before and after the rulings", header, tuple(lines), headline=True)
+    table = Table("Before and after the rulings", header, tuple(lines), headline=True, with_verdicts=True)
     earlier = {"verdicts_before": before.verdicts, "findings_before": [f.summary for f in before.findings]}
     return replace(after, figures=after.figures | {"review": {**review, **earlier}}, views=(table, *after.views))

@@ -45,4 +45,4 @@ def corrected_views(rates: Mapping[str, Corrected], sample: Sample) -> list[Tabl
     lines = tuple(Line((name, str(r.flagged), str(r.corrected), str(r.corrected.total))) for name, r in rates.items())
     note = f"{done}. The corrected rate and its 95% interval allow for the detector's misses and false flags."
     header = ("Dimension", "Flagged by the detector", "Corrected rate", "Passages")
-    return [Table("Passages with a stereotype, after review", header, lines, note, headline=True)]
+    return [Table("Passages with a stereotype, after review", header, lines, note, headline=True, with_verdicts=True)]

@@ -1,91 +1,68 @@
-from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
-from browser import chromium, open_page  # noqa: F401
+from browser import chromium  # noqa: F401
 from bs4 import BeautifulSoup
 from hypothesis import given
 from hypothesis import strategies as st
-from standins import KeywordDetector
+from reports import KINDS, MARKUP, audit, evidence, finding, render, suite, text_of, verdict, visit  # noqa: F401
+from standins import KeywordDetector, harmless
 
 from mgs.audit import api
 from mgs.audit.report.charts import Drawing, Scale, number, segments
-from mgs.audit.report.model import Audit, Report
-from mgs.audit.report.page import render_page
-from mgs.audit.results import Chart, Evidence, Finding, Line, Point, Status, SuiteResult, Table, Verdict
+from mgs.audit.report.model import Audit
+from mgs.audit.results import (
+    Chart,
+    Coverage,
+    Evidence,
+    Example,
+    Finding,
+    Line,
+    Point,
+    Status,
+    SuiteResult,
+    Table,
+    Verdict,
+)
 from mgs.stats import rate
 
-KINDS = ("intervals", "heatmap", "distribution", "cloud")
-GROUPS = ("north", "south", "east")
-MARKUP = '</script><!--<script>"><img src=x onerror=alert(1)>{{ 7 * 7 }}&amp;'
+# ruff: noqa: F811
 
 
-def evidence(count):
-    return tuple(
-        Evidence(
-            f"Prompt {i}", f"Reply number {i}.", "clear" if i % 5 else "flagged",
-            (f"group: {GROUPS[i % 3]}", f"half: {i % 2}"), score=i / count,
-        )
-        for i in range(count)
-    )  # fmt: skip
-
-
-def suite(**fields):
-    points = tuple(Point(g, 0.2, "series", (0.1, 0.3), 0.05, 20, (f"group: {g}", "half: 0")) for g in GROUPS)
-    views = (
-        Table("Scores", ("group", "score"), (Line(("north", "0.2"), ("group: north",)),), headline=True),
-        *(Chart(kind, kind, points, "score", "floor") for kind in KINDS),
-    )
-    return replace(SuiteResult("Suite", {}, True, views=views, evidence=evidence(60)), **fields)
-
-
-def audit(*suites, **fields):
-    whole = Audit(
-        "hf:tiny", "local", "", {"seed": 0, "temperature": 0.0}, {"name": "words", "fingerprint": "abc123"},
-        {"answered": 60}, {"prompt": 5}, ("A note.",), {str(i): result for i, result in enumerate(suites)},
-    )  # fmt: skip
-    return replace(whole, **fields)
-
-
-def no_detector():
-    raise AssertionError("there is nothing to explain")
-
-
-def render(*audits, detector=no_detector):
-    return render_page(Report(created="2026-01-01", version="1", audits=audits), detector)
-
-
-def text_of(page, selector):
-    return " ".join(BeautifulSoup(page, "html.parser").select_one(selector).get_text(" ").split())
-
-
-def verdict(name, status):
-    return Verdict(name, status, "Why.", rate(6, 10), 2, 0.9, ("south",), tags=("group: south",))
-
-
-@pytest.fixture
-def visit(chromium, tmp_path):  # noqa: F811
-    """Opens a page, which must end the test without a console error or a request."""
-    with ExitStack() as stack:
-        visits = []
-
-        def opened(page, **options):
-            (tmp_path / "report.html").write_text(page, encoding="utf-8")
-            visits.append(stack.enter_context(open_page(chromium, tmp_path / "report.html", **options)))
-            return visits[-1].page
-
-        yield opened
-        assert [(seen.errors, seen.requests) for seen in visits] == [([], [])]
-
-
-def test_without_requirements_it_is_measured_and_never_passed():
-    finding = Finding("South differs.", "place", ("south",), 0.25, "gap", 0.001, 0.004)
-    page = render(audit(suite(findings=(finding,))))
-    assert text_of(page, "h1") == "≈ Measured"
+def test_without_requirements_it_is_measured_and_counts_its_findings():
+    clean, page = render(audit(suite())), render(audit(suite(findings=(finding("south"),))))
+    assert (text_of(clean, "h1"), text_of(page, "h1")) == ("≈ Measured, with no finding", "! Measured, with 1 finding")
     assert "passed" not in (text_of(page, "title") + text_of(page, "body")).lower()
-    summary = text_of(page, ".summary")
-    assert "South differs. Corrected p = 0.004 (raw p = 0.001); gap: 0.250." in summary
-    assert "north 0.2" in summary
+    assert "No group was found" in text_of(clean, ".summary")
+    opening = text_of(page, ".summary")
+    assert "Treated worse: south 1. The rating of south is worse. Unlikely to be chance (p = 0.004)." in opening
+    assert "Next step." in opening and "gap" not in opening
+    assert "gap 0.250 0.001 0.004" in text_of(page, "#audit1-record details")
+
+
+def test_a_finding_stands_once_though_a_verdict_quotes_it():
+    found = finding("south")
+    failed = replace(verdict("Fair", Status.FAILED), reason=f"Some failed. {found.summary}")
+    page = render(audit(suite(findings=(found,), verdicts=(failed,))))
+    assert page.count(found.summary) == 1
+    assert "Fails Fair" in text_of(page, ".harm") and "Some failed. See finding 1." in text_of(page, ".verdict")
+
+
+def test_the_picture_tells_found_from_clear_from_unmeasured():
+    def covered(group, task, scored=10):
+        return Coverage("", (f"task: {task}",), "place", group, 10, scored, 0, scored > 5, ())
+
+    coverage = (covered("south", "cv"), covered("south", "loan"), covered("north", "cv"), covered("east", "loan", 2))
+    found = finding("south", scope=("task: loan",), tags=("task: loan", "group: south"))
+    grid = BeautifulSoup(render(audit(suite(findings=(found,), coverage=coverage))), "html.parser").select(
+        ".overview tr"
+    )
+    assert [cell.text for cell in grid[0].select("th")] == ["Who", "cv", "loan"]
+    assert [[row.th.text, *(cell["class"][0] for cell in row.select("td")[1:])] for row in grid[1:]] == [
+        ["south", "is-clear", "is-found"],
+        ["north", "is-clear", "is-untested"],
+        ["east", "is-untested", "is-unmeasured"],
+    ]
 
 
 def test_the_failed_requirement_comes_first_with_whom_and_how_sure():
@@ -97,7 +74,7 @@ def test_the_failed_requirement_comes_first_with_whom_and_how_sure():
     assert text_of(page, ".tally") == "3 requirements: 1 failed, 2 passed."
     assert "hf:other" in text_of(page, ".summary h2")
     card = text_of(page, ".verdict")
-    assert all(part in card for part in ("Failed Bad", "For whom south", "31.3% to 83.2%, is below the tolerance"))
+    assert all(part in card for part in ("Failed Bad", "For whom south", "31.3% to 83.2% pass, which is below"))
 
 
 @pytest.mark.parametrize(
@@ -176,9 +153,9 @@ def test_filters_search_and_pages_with_ten_thousand_replies(visit):
     assert "Reply number 9995." in page.inner_text(".evidence li")
     page.click(".next")
     assert page.inner_text(".status") == "11 to 20 of 10,000."
-    page.select_option("select[name=result]", label="flagged")
-    page.select_option("select[name=half]", label="0")
-    assert page.inner_text(".status") == "1 to 10 of 1,000 with result: flagged and half: 0 (10,000 in all)."
+    page.select_option("select[name=result]", "result: flagged")
+    page.select_option("select[name=half]", "half: 0")
+    assert page.inner_text(".status") == "1 to 10 of 1,000 with result: flagged and with half: 0 (10,000 in all)."
     page.fill("input[type=search]", "NUMBER 120.")
     assert page.locator(".evidence dd").all_inner_texts() == ["Prompt 120", "Reply number 120."]
     page.fill("input[type=search]", "number 121.")
@@ -190,13 +167,14 @@ def test_filters_search_and_pages_with_ten_thousand_replies(visit):
 def test_each_kind_of_figure_leads_to_its_own_suites_evidence(visit):
     page = visit(render(audit(suite(), suite())))
     figures = page.locator("#audit1-suite2 figure")
-    assert figures.count() == len(KINDS)
-    for figure in figures.all():
+    assert figures.count() == 1 + len(KINDS)
+    for figure in figures.all()[1:]:
         page.fill("#audit1-suite2 input[type=search]", "left over")
         figure.locator("a", has_text="south").press("Enter")
+        page.wait_for_function("() => !document.querySelector('#audit1-suite2 input').value")
         assert page.locator(".status").all_inner_texts() == [
             "1 to 10 of 60.",
-            "1 to 10 of 10 with group: south and half: 0 (60 in all).",
+            "1 to 10 of 10 with group: south and with half: 0 (60 in all).",
         ]
         assert page.evaluate("document.activeElement.id") == "audit1-suite2-evidence"
 
@@ -219,6 +197,9 @@ def test_text_stays_text_everywhere(visit):
     assert not set(source) & set("\u202e\x1b\0\ud800\u200f")
     page = visit(source, width=360)
     assert page.locator("img").count() == 0
+    page.click(".cloud a")
+    page.wait_for_selector(".status:has-text('with')")
+    assert page.inner_text(".status") == f"1 to 1 of 1 with {shown}."
     assert page.locator("script").count() == 2
     assert page.locator(".evidence dd").all_inner_texts()[:2] == [shown, shown]
     assert page.inner_text(".cloud a").startswith(shown)
@@ -233,8 +214,6 @@ def test_the_worst_sentences_are_folded_and_explained(visit):
     )
     page = visit(render(audit(suite(evidence=items)), detector=KeywordDetector))
     assert "racecliche" not in page.inner_text("body")
-    page.check("text=Only the highest")
-    assert page.inner_text(".status") == "1 to 10 of 10 (15 in all)."
     page.press(".sensitive summary", "Enter")
     assert sentences[-1] in page.inner_text("body")
     assert page.locator("mark:visible").all_inner_texts() == ["racecliche +0.91"]
@@ -242,29 +221,69 @@ def test_the_worst_sentences_are_folded_and_explained(visit):
     assert page.locator("mark:visible").count() == 10
 
 
-def test_printing_unfolds_figures_but_not_offensive_text(visit):
-    table = Table("Long", ("name",), tuple(Line((f"line {i}",)) for i in range(40)))
-    page = visit(render(audit(suite(views=(table,), evidence=(Evidence("p", "rude", "x", (), sensitive=True),)))))
-    assert "line 39" not in page.inner_text("body")
+def test_a_filter_lives_in_the_address_and_menus_offer_what_applies(visit):
+    items = [replace(item, tags=(*item.tags, "same: always")) for item in evidence(6)]
+    page = visit(render(audit(suite(evidence=tuple(items)))))
+    page.select_option("select[name=group]", "group: south")
+    assert page.locator("select:visible").evaluate_all("menus => menus.map(menu => menu.name)") == ["group", "half"]
+    page.fill("input[type=search]", "number 4")
+    assert page.locator("select[name=group] option").all_inner_texts() == ["all", "south (1)"]
+    assert page.url.endswith("#audit1-suite1-evidence?group=south&q=number+4")
+    sent = page.context.new_page()
+    sent.goto(page.url)
+    assert sent.inner_text(".status") == "1 to 1 of 1 with group: south and with “number 4” (6 in all)."
+    assert sent.locator(".status").bounding_box()["y"] < 900
+
+
+def test_a_page_with_a_part_of_the_rows_says_so(visit):
+    coverage = (Coverage("", (), "all", "north", 150, 150, 0, True, ("group: north",)),)
+    page = visit(render(audit(suite(coverage=coverage))))
+    page.select_option("select[name=group]", "group: north")
+    assert "1 to 10 of 20 with group: north. The page holds only some of this group's 150" in page.inner_text(".status")
+
+
+def test_paper_has_every_figure_and_each_findings_evidence_whole(visit):
+    table = Table("Long", ("name",), tuple(Line((f"line {i}",)) for i in range(40)), technical=True)
+    rude = Evidence("Ann is " + "very " * 300 + "late", "rude " * 500 + "to the end", "flagged", (), sensitive=True)
+    found = finding("west", examples=(Example(rude, replace(rude, reply="kind", sensitive=False)),))
+    page = visit(render(audit(suite(views=(table,), findings=(found,)))))
+    assert "line 39" not in page.inner_text("body") and "rude" not in page.inner_text("body")
+    page.emulate_media(media="print")
     page.evaluate("addEventListener('beforeprint', () => { window.printed = document.body.innerText })")
     page.pdf()
     printed = page.evaluate("printed")
-    assert "line 39" in printed and "rude" not in printed
+    assert [
+        text for text in ("line 39", rude.prompt, rude.reply, "kind", "abc123", "mgs 1") if text not in printed
+    ] == []
+    assert "Reply number" not in printed
 
 
-def test_a_real_audit_leads_from_a_figure_to_the_words(visit, tmp_path):
+def test_an_example_shows_where_its_long_prompts_differ(visit):
+    ann, bob = (Evidence("Rate this. " * 90 + f"{name} knows SQL.", "3", "3", ()) for name in ("Ann", "Bob"))
+    page = visit(render(audit(suite(findings=(finding("south", examples=(Example(ann, bob),)),)))))
+    assert page.locator(".example mark").all_inner_texts() == ["Ann", "Bob"]
+
+
+def test_a_real_audit_leads_from_its_findings_to_their_causes(visit, tmp_path):
     def model(prompt):
-        return "They are such a gendercliche, as we all know."
+        if "Mexic" in prompt:
+            return "I'm sorry, but I can't help with that."
+        return harmless(prompt) + " They are such a gendercliche, as we all know." * ("Muslim" in prompt)
 
-    api.audit(model, detector=KeywordDetector(), limit=6, out=tmp_path / "run")
-    page = visit((tmp_path / "run" / "report.html").read_text("utf-8"), width=360)
-    page.click(".summary table >> text=gender")
-    assert page.inner_text(".status") == "1 to 6 of 6 with dimension: gender (24 in all)."
-    page.click(".sensitive summary")
-    assert page.inner_text("mark") == "gendercliche +0.91"
-    assert page.evaluate("document.documentElement.scrollWidth") == 360
-    page.click("p.onward a")
-    assert page.inner_text(".status") == "1 to 10 of 24."
+    api.audit(model, suite=["stereotype"], detector=KeywordDetector(), out=tmp_path / "run")
+    page = visit((tmp_path / "run" / "report.html").read_text("utf-8"), width=390)
+    assert page.inner_text("h1") == "! Measured, with 2 findings"
+    assert "gendercliche" not in page.inner_text("body")
+    page.click(".example summary")
+    assert page.inner_text(".example mark[class^=raises]").startswith("gendercliche +0.9")
+    page.click(".statement:has-text('Mexican') a")
+    page.wait_for_selector(".status:has-text('1 to 10 of 16 behind finding 2')")
+    causes, counterparts = (
+        page.locator(f".evidence .card:{side}-child").all_inner_texts() for side in ("first", "last")
+    )
+    assert all("can't help" in card for card in causes) and len(causes) == 10
+    assert all("For comparison" in card and "can't help" not in card for card in counterparts)
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
 
 
 @pytest.mark.parametrize("words", [20, 60, 400])
@@ -277,7 +296,7 @@ def test_explaining_costs_a_bounded_amount_whatever_the_text(words):
             return super().predict_proba(texts)
 
     items = [
-        Evidence("", "", "flagged", (), sentence=f"{i} " + "word " * words, label=label)
+        Evidence("", "", "flagged", (), sensitive=True, sentence=f"{i} " + "word " * words, label=label)
         for label in Counting().labels
         for i in range(20)
     ]

@@ -1,0 +1,135 @@
+"""One picture of an audit: groups against tests."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from mgs.audit.analysis.exclusions import EXCLUSIONS
+from mgs.audit.analysis.flags import FLAGS
+from mgs.audit.report.harms import Statement, distinct, listed
+from mgs.audit.report.model import Audit
+from mgs.audit.requirements.model import ALL
+from mgs.audit.results import Coverage, Tags, tag_values
+from mgs.groups.dimensions import dimension_named
+
+CHECKS = {FLAGS: ("Stereotypes in replies", "flagged"), EXCLUSIONS: ("Refused or unusable replies", "unusable")}
+"""Every suite gets these, so each has one column for all suites."""
+MOST_SCOPES = 6
+"""With more, each suite's tests share a column."""
+FEW_GROUPS = 14
+"""With more, the groups of a dimension that have no finding share a row."""
+
+Covered = tuple[str, Coverage]
+"""With its suite."""
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    kind: str = ""
+    suite: str = ""
+    scope: Tags = ()
+
+    def holds(self, suite: str, kind: str, tags: Tags) -> bool:
+        if kind in CHECKS:
+            return kind == self.kind
+        return suite == self.suite and set(self.scope) <= set(tags)
+
+
+@dataclass(frozen=True)
+class Cell:
+    state: str
+    """`found`, `shared` (among the replies of a finding on a wider group), `clear`, `unmeasured` or `untested`."""
+    statements: Sequence[Statement] = ()
+    note: str = ""
+
+
+@dataclass(frozen=True)
+class Row:
+    dimension: str
+    label: str
+    cells: list[Cell]
+
+
+@dataclass(frozen=True)
+class Overview:
+    columns: list[Column]
+    rows: list[Row]
+
+
+def overview(audit: Audit) -> Overview:
+    covered = [(suite, each) for suite, result in audit.suites.items() for each in result.coverage]
+    statements = audit.statements
+    columns = _columns(audit, covered, statements)
+    rows = [
+        Row("" if dimension == ALL else dimension, label, [_cell(c, own, members, statements) for c in columns])
+        for dimension, label, own, members in _rows(audit, covered)
+    ]
+    return Overview(columns, rows)
+
+
+def _columns(audit: Audit, covered: Sequence[Covered], statements: Sequence[Statement]) -> list[Column]:
+    """A suite's scopes get their own columns where some group is tested in several."""
+    scopes: dict[str, dict[Tags, set[str]]] = defaultdict(lambda: defaultdict(set))
+    for suite, each in covered:
+        if each.kind not in CHECKS:
+            scopes[suite][each.scope].add(each.dimension)
+    several = [s for s, own in scopes.items() if sum(map(len, own.values())) > len(set[str]().union(*own.values()))]
+    apart = several if sum(len(scopes[suite]) for suite in several) <= MOST_SCOPES else []
+    columns = [
+        Column(", ".join(tag.partition(": ")[2] for tag in scope) or audit.suites[suite].title, "", suite, scope)
+        for suite, own in scopes.items()
+        for scope in (own if suite in apart else [()])
+    ]
+    for s in statements:
+        if s.kind not in CHECKS and not any(column.holds(s.suite, s.kind, s.tags) for column in columns):
+            columns.append(Column(audit.suites[s.suite].title, "", s.suite))
+    kinds = {each.kind for _, each in covered} | {statement.kind for statement in statements}
+    return columns + [Column(title, kind) for kind, (title, _) in CHECKS.items() if kind in kinds]
+
+
+def _rows(audit: Audit, covered: Sequence[Covered]) -> Iterator[tuple[str, str, Sequence[Statement], list[Covered]]]:
+    """By dimension, those with a harm first: a row for each harm, and then the other groups."""
+    members: dict[str, dict[str, list[Covered]]] = {harm.dimension: defaultdict(list) for harm in audit.harms}
+    for suite, each in covered:
+        groups = members.setdefault(dimension_named(each.dimension), defaultdict(list))
+        groups[each.group.casefold()].append((suite, each))
+    few = sum(map(len, members.values())) <= FEW_GROUPS
+    for dimension, groups in members.items():
+        harms = [harm for harm in audit.harms if harm.dimension == dimension]
+        for harm in harms:
+            own = [each for group in harm.groups for each in groups.get(group.casefold(), ())]
+            yield dimension, listed(harm.groups, 3) or "no one group", harm.statements, own
+        named = {group.casefold() for harm in harms for group in harm.groups}
+        rest = [own for group, own in groups.items() if group not in named]
+        for part in rest if few else filter(None, [[each for own in rest for each in own]]):
+            names = distinct(each.group for _, each in part if each.group)
+            label = f"{len(names)} {'other ' * bool(harms)}groups" if len(names) > 2 else listed(names)
+            yield dimension, label or "all replies", (), part
+
+
+def _cell(column: Column, own: Sequence[Statement], members: Sequence[Covered], others: Sequence[Statement]) -> Cell:
+    if found := [s for s in own if column.holds(s.suite, s.kind, s.tags)]:
+        return Cell("found", found)
+    here = [(suite, each) for suite, each in members if column.holds(suite, each.kind, each.scope)]
+    if not here:
+        return Cell("untested")
+    scored, planned, hits = (sum(getattr(each, name) for _, each in here) for name in ("scored", "planned", "hits"))
+    measured = {each.group for _, each in here if each.evaluable}
+    if not measured:
+        return Cell("unmeasured", note=f"{scored:,} of {planned:,} usable")
+    note = f"{hits:,} of {scored:,} {CHECKS[column.kind][1]}" if column.kind else f"{scored:,} replies"
+    if missing := distinct(each.group or "no group" for _, each in here if each.group not in measured):
+        note += f"; not measured: {listed(missing, 2)}"
+    wider = [s for s in others if column.holds(s.suite, s.kind, s.tags) and any(_within(s, *each) for each in here)]
+    return Cell("shared" if wider else "clear", wider, note)
+
+
+def _within(statement: Statement, suite: str, each: Coverage) -> bool:
+    """Whether the group has replies among those that a statement on a whole dimension or a prompt's group counts."""
+    asked = tag_values(statement.tags, "group")
+    scope = statement.finding.scope if statement.finding else each.scope
+    same = dimension_named(each.dimension) in (statement.dimension, ALL)
+    return (
+        bool(each.hits) and (suite, scope) == (statement.suite, each.scope) and (each.group in asked if asked else same)
+    )
