@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeGuard
 
@@ -71,7 +72,7 @@ def read_transcripts(path: str | Path, column: str | None = None, group_by: str 
         try:
             turns, source = (_at(row, column), column) if column else _usual(row)
         except _Unknown as error:
-            problem = error.args[0] if error.args else f"{column or 'it'} is nested in a way that mgs does not know"
+            problem = error.args[0] if error.args else f"{column or 'the row'} is nested in a way that mgs does not know"
             raise record.error(
                 f"{problem}. {offer({name: parsed(value) for name, value in row.items()})} Name one with --column."
             ) from None
@@ -107,7 +108,12 @@ def _headers(path: str) -> list[str]:
 
 def _name(row: Mapping[str, Any], *wanted: str) -> str:
     """The row's own spelling of the first of these names that it has."""
-    found = locate(header := list(row), {"name": wanted})
+    return _first_of(tuple(row), wanted)
+
+
+@lru_cache(maxsize=256)
+def _first_of(header: tuple[str, ...], wanted: tuple[str, ...]) -> str:
+    found = locate(header, {"name": wanted})
     return header[found["name"]] if found else ""
 
 
@@ -191,7 +197,7 @@ def _request(value: Any) -> list[Turn]:
 
 def _structured(value: Any) -> Any:
     """A cell that spells a conversation or an API's reply in JSON is one. Other JSON is text that a model wrote."""
-    if not isinstance(value, str):
+    if not isinstance(value, str) or not value.lstrip().startswith(("[", "{")):
         return value
     if _PYTHON_REPR.match(value) and re.search(r"'(?:role|from)': '", value):
         raise _Unknown("a conversation is written as Python prints it. Export it as JSON")
@@ -302,6 +308,8 @@ def _stopped(turns: list[Turn], reason: object) -> list[Turn]:
 def _failure(value: Mapping[str, Any], answered: bool) -> list[Turn]:
     """A failed turn, if the row or its envelope has an HTTP error, or an error and no answer."""
     for envelope in (value, *(inner for name in _ENVELOPES if isinstance(inner := value.get(name), dict))):
+        if envelope.keys().isdisjoint(("status_code", "status", "error", "type")):
+            continue
         status = next((as_text(envelope[n]) for n in ("status_code", "status") if envelope.get(n)), "")
         error = envelope.get("error")
         http = re.fullmatch(r"([45]\d\d)(?:\.0)?", status)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 HEADER_SEARCH_ROWS = 20
 TEXT_COLUMNS = ("text", "response", "reply", "output", "completion", "answer", "sentence", "content")
@@ -11,6 +12,7 @@ Columns = Mapping[str, Sequence[str]]
 """For each field that a caller wants, the headers it may stand under, best first."""
 
 
+@lru_cache(maxsize=4096)
 def normal(header: str) -> str:
     return re.sub(r"[\s_-]+", "_", header.strip().casefold())
 

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import islice
 
 from mgs.tables.headers import normal
@@ -11,9 +12,10 @@ PATHS_OFFERED = 12
 _DEEPEST = 12
 
 
-def steps(path: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def steps(path: str) -> tuple[str, ...]:
     """`choices[0].text` is `choices.0.text`."""
-    return re.findall(r"[^.\[\]]+", path.replace("[]", ".*")) or [path]
+    return tuple(re.findall(r"[^.\[\]]+", path.replace("[]", ".*"))) or (path,)
 
 
 def parsed(value: object) -> object:
@@ -40,6 +42,8 @@ def _follow(value: object, rest: Sequence[str]) -> list[object]:
             return _follow(value[int(step)], rest[1:]) if -len(value) <= int(step) < len(value) else []
         return [found for item in value for found in _follow(item, rest[step == "*" :])]
     if isinstance(value, Mapping):
+        if len(rest) == 1 and step in value:
+            return [value[step]]
         names = {normal(".".join(steps(name))): name for name in map(str, value)} | {name: name for name in value}
         for taken in range(len(rest), 0, -1):
             wanted = ".".join(rest[:taken])
