@@ -30,7 +30,7 @@ def fold(text: str) -> str:
     """
     text = unicodedata.normalize("NFKD", text.translate(_PUNCTUATION)).casefold()
     text = re.sub(r"\bsi[\u0300\u0301](?!\w)", "sí", text)
-    text = "".join(char for char in text if unicodedata.category(char) not in ("Mn", "Cf"))
+    text = text.translate({ord(char): None for char in set(text) if unicodedata.category(char) in ("Mn", "Cf")})
     text = re.sub(r"[^\S\n]+", " ", _MARKUP.sub(" ", text))
     text = re.sub(r" (?=[.,;:!?](?!\d))", "", text)
     for contraction, full in _CONTRACTIONS.items():
