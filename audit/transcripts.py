@@ -72,7 +72,9 @@ def read_transcripts(path: str | Path, column: str | None = None, group_by: str 
         try:
             turns, source = (_at(row, column), column) if column else _usual(row)
         except _Unknown as error:
-            problem = error.args[0] if error.args else f"{column or 'the row'} is nested in a way that mgs does not know"
+            problem = (
+                error.args[0] if error.args else f"{column or 'the row'} is nested in a way that mgs does not know"
+            )
             raise record.error(
                 f"{problem}. {offer({name: parsed(value) for name, value in row.items()})} Name one with --column."
             ) from None
