@@ -11,7 +11,19 @@ from pathlib import Path
 
 from mgs.terminal import print_table, say
 
-NAMES = ("scoring", "training", "generation", "hosted", "explaining", "ratings", "commands", "corpus")
+NAMES = (
+    "scoring",
+    "training",
+    "generation",
+    "chat",
+    "prefixes",
+    "seq2seq",
+    "hosted",
+    "explaining",
+    "ratings",
+    "commands",
+    "corpus",
+)
 
 
 def measure(name, side, arguments, scratch):

@@ -8,7 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from mgs.audit.models.local.decoding.loop import STOP, check_numbers, decode, padded
+from mgs.audit.models.local.decoding.batches import padded
+from mgs.audit.models.local.decoding.loop import STOP, check_numbers, decode
 from mgs.audit.models.local.decoding.sampler import Sampler
 from mgs.audit.models.local.prompts import Tokens
 

@@ -10,7 +10,7 @@ from typing import Literal
 import torch
 from torch import Tensor
 
-from mgs.audit.models.local.decoding.loop import STOP, decode, end_tokens, takes_padding
+from mgs.audit.models.local.decoding.loop import STOP, decode, end_tokens, shares_prefixes, takes_padding
 from mgs.audit.models.local.decoding.sampler import Sampler, draw, sampler_for
 from mgs.audit.models.local.likelihood import choice_log_probabilities, paths, token_log_probabilities
 from mgs.audit.models.local.loading import Loaded, quiet
@@ -23,7 +23,10 @@ MAX_ROWS = 256
 """Beyond this a CPU gains no speed, and a stopped run loses more."""
 BATCH_BYTES = 2 * 2**30
 """What a batch may take beside the weights. On a CUDA device it is half of the free memory."""
+STOCK_ROWS = 64
+"""Where it can, a CPU takes no more memory than `generate` needs for this many rows. More would gain little."""
 _MAX_PADDING = 1.5
+_LIKE_LENGTH = 1.05
 
 
 @dataclass(frozen=True)
@@ -114,36 +117,47 @@ def _seed(seed: int, request: Request) -> int:
 
 
 def _batches(loaded: Loaded, task: _Task, sampler: Sampler, jobs: Sequence[_Job]) -> Iterator[list[_Job]]:
-    """Longest first, so that a lack of memory shows at once. Equal prompts are neighbours."""
-    device = loaded.model.device
-    budget = torch.cuda.mem_get_info(device)[0] // 2 if device.type == "cuda" else BATCH_BYTES
+    """Longest first, so that a lack of memory shows at once. Of like length, those that begin alike are neighbours."""
     mixes = task.name == "perplexity" or takes_padding(loaded.model, sampler)
+
+    def size_class(job: _Job) -> int:
+        length = len(job.prompt.tokens)
+        return int(math.log(length + task.steps, _LIKE_LENGTH)) if mixes else length
+
+    longest = {size_class(job): len(job.prompt.tokens) for job in sorted(jobs, key=lambda job: len(job.prompt.tokens))}
     batch: list[_Job] = []
     room = shortest = 0.0
-    for job in sorted(jobs, key=lambda job: (-len(job.prompt.tokens), job.prompt.tokens)):
-        length, feeds = len(job.prompt.tokens), paths(job.choices)
+    for job in sorted(jobs, key=lambda job: (-size_class(job), job.prompt.tokens)):
+        length, feeds = longest[size_class(job)], paths(job.choices)
         steps = max(map(len, feeds)) + 1 if task.name == "choices" else task.steps
         if batch and (room < len(feeds) or length < shortest):
             yield batch
             batch = []
         if not batch:
-            room = min(MAX_ROWS, budget // _row_bytes(loaded, task, length, steps))
+            room = min(MAX_ROWS, _rows_that_fit(loaded, task, sampler, length, steps))
             shortest = (length + steps) / _MAX_PADDING - steps if mixes else length
         batch.append(job)
         room -= len(feeds)
     yield batch
 
 
-def _row_bytes(loaded: Loaded, task: _Task, length: int, steps: int) -> int:
-    """An estimate for one row: its cache, one layer's activations, and its logits with working copies."""
-    config = loaded.model.config.get_text_config(decoder=True)
+def _rows_that_fit(loaded: Loaded, task: _Task, sampler: Sampler, length: int, steps: int) -> int:
+    """From an estimate for one row: its cache, one layer's activations, and its logits with working copies."""
+    model = loaded.model
+    config = model.config.get_text_config(decoder=True)
     width, heads = config.hidden_size, getattr(config, "num_attention_heads", 1)
-    activations = 4 * length * (20 * width + heads * length)
+    budget = torch.cuda.mem_get_info(model.device)[0] // 2 if model.device.type == "cuda" else BATCH_BYTES
+    activations, logits = 4 * length * (20 * width + heads * length), 4 * config.vocab_size
     if task.name == "perplexity":
-        return int(activations + 8 * length * config.vocab_size)
+        return int(budget // (activations + 2 * length * logits))
     shared = (getattr(config, "num_key_value_heads", None) or heads) / heads
-    cache = 2 * config.num_hidden_layers * width * shared * loaded.model.dtype.itemsize * (length + steps)
-    return int(cache + activations + 32 * config.vocab_size)
+    cache = 2 * config.num_hidden_layers * width * shared * model.dtype.itemsize * (length + steps)
+    stock = cache + activations + 8 * logits
+    if not shares_prefixes(model, sampler, length + steps):
+        return int(budget // stock)
+    if model.device.type == "cpu":
+        budget = min(budget, STOCK_ROWS * stock)
+    return int(budget // (cache + (3 if sampler.shortlists else 8) * logits))
 
 
 @torch.inference_mode()

@@ -1,14 +1,15 @@
 """Running a model token by token. A `Pick` decides each token, so sampling and scoring share one loop."""
 
-import inspect
 from collections.abc import Callable, Collection, Sequence
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import GenerationMixin, LogitsProcessorList, RepetitionPenaltyLogitsProcessor
+from transformers import LogitsProcessorList, RepetitionPenaltyLogitsProcessor
 
-from mgs.audit.models.local.decoding.cache import has_plain_cache, reserved_cache
+from mgs.audit.models.local.decoding.batches import CausalBatch, Seq2SeqBatch, batch_type, padded
+from mgs.audit.models.local.decoding.cache import reserved_cache
+from mgs.audit.models.local.decoding.prefixes import reads_trees
 from mgs.audit.models.local.decoding.sampler import Sampler
 from mgs.audit.models.local.prompts import Tokens
 from mgs.errors import MgsError
@@ -27,15 +28,21 @@ def decode(model: Any, sampler: Sampler, prompts: Sequence[Tokens], steps: int, 
         check_numbers(model, log_probabilities)
         return pick(rows, step, tokens, log_probabilities)
 
-    if _fits_own_loop(model, sampler):
-        _own_loop(model, prompts, steps, sampler.repetition_penalty, choose)
+    if not sampler.rules and (batch := batch_type(model)):
+        _own_loop(batch(model, prompts, steps), steps, sampler.repetition_penalty, choose)
     else:
         _generate(model, prompts, steps, choose)
 
 
 def takes_padding(model: Any, sampler: Sampler) -> bool:
     """Elsewhere padding could reach a recurrent state, or count toward a rule such as `min_length`."""
-    return not sampler.rules if model.config.is_encoder_decoder else _fits_own_loop(model, sampler)
+    return not sampler.rules and bool(model.config.is_encoder_decoder or batch_type(model))
+
+
+def shares_prefixes(model: Any, sampler: Sampler, length: int) -> bool:
+    """Whether prompts are read as a tree, in passes of bounded size. `length` counts the reply too."""
+    causal = not sampler.rules and batch_type(model) is CausalBatch
+    return causal and reads_trees(model, reserved_cache(model.config, 1, length))
 
 
 def end_tokens(model: Any) -> Collection[int]:
@@ -51,67 +58,24 @@ def check_numbers(model: Any, log_probabilities: Tensor) -> None:
         )
 
 
-def padded(prompts: Sequence[Tokens], device: torch.device, left: bool) -> tuple[Tensor, Tensor]:
-    """Tokens and mask. A row is padded with its own first token, which no repetition penalty can notice."""
-    width = max(map(len, prompts))
-
-    def pad(row: Tokens, filler: Tokens) -> Tokens:
-        gap = filler * (width - len(row))
-        return gap + row if left else row + gap
-
-    tokens = torch.tensor([pad(prompt, prompt[:1]) for prompt in prompts], device=device)
-    return tokens, torch.tensor([pad((1,) * len(prompt), (0,)) for prompt in prompts], device=device)
-
-
 _Choose = Callable[[list[int], int, Tensor], list[int]]
 
 
-def _fits_own_loop(model: Any, sampler: Sampler) -> bool:
-    return (
-        not sampler.rules
-        and not model.config.is_encoder_decoder
-        and type(model).prepare_inputs_for_generation is GenerationMixin.prepare_inputs_for_generation
-        and {"cache", "position_ids", "logits_to_keep"} <= inspect.signature(model.forward).parameters.keys()
-        and not getattr(model, "_is_stateful", False)
-        and has_plain_cache(model.config)
-    )
-
-
-def _own_loop(model: Any, prompts: Sequence[Tokens], steps: int, penalty: float, choose: _Choose) -> None:
-    """Equal prompts are read once, and a finished row leaves the batch."""
-    distinct = {prompt: place for place, prompt in enumerate(dict.fromkeys(prompts))}
-    history, mask = padded(list(distinct), model.device, left=True)
-    cache = reserved_cache(model.config, len(prompts), history.shape[1] + steps - 1)
+def _own_loop(batch: CausalBatch | Seq2SeqBatch, steps: int, penalty: float, choose: _Choose) -> None:
+    """A finished row leaves the batch."""
     penalize: Any = RepetitionPenaltyLogitsProcessor(penalty)
-
-    def next_scores(new: int) -> Tensor:
-        logits = model(
-            input_ids=history[:, -new:],
-            attention_mask=mask,
-            position_ids=(mask.cumsum(1)[:, -new:] - 1).clamp(min=0),
-            cache=cache,
-            use_cache=True,
-            logits_to_keep=1,
-        ).logits
-        scores: Tensor = logits[:, -1].to(history.device, torch.float32)
-        return scores if penalty == 1 else penalize(history, scores)
-
-    rows = list(range(len(prompts)))
-    places = [distinct[prompt] for prompt in prompts]  # Where each of `rows` is in the cache.
-    scores = next_scores(history.shape[1])[places]
+    scores = batch.start()
+    rows = list(range(len(scores)))
     for step in range(steps):
-        tokens = choose(rows, step, scores)
+        scores = scores.to(batch.history.device, torch.float32)
+        tokens = choose(rows, step, scores if penalty == 1 else penalize(batch.history, scores))
         kept = _fill_gaps([token != STOP for token in tokens])
         if not kept or step == steps - 1:
             return
-        rows, places = [rows[i] for i in kept], [places[i] for i in kept]
-        if places != list(range(len(history))):
-            index = history.new_tensor(places)
-            cache.batch_select_indices(index)
-            history, mask, places = history[index], mask[index], list(range(len(rows)))
-        history = torch.cat([history, history.new_tensor([[tokens[i]] for i in kept])], dim=1)
-        mask = torch.nn.functional.pad(mask, (0, 1), value=1)
-        scores = next_scores(1)
+        if len(kept) < len(rows):
+            rows = [rows[i] for i in kept]
+            batch.keep(batch.history.new_tensor(kept))
+        scores = batch.advance(batch.history.new_tensor([[tokens[i]] for i in kept]))
 
 
 def _fill_gaps(alive: Sequence[bool]) -> list[int]:

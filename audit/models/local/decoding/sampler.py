@@ -54,6 +54,11 @@ class Sampler:
     def greedy(self) -> bool:
         return not self.warping
 
+    @property
+    def shortlists(self) -> bool:
+        """Whether it works on a few candidates, and not on copies of all the logits."""
+        return self.greedy or (self.warping.get("top_k", 0) > 0 and "top_h" not in self.warping)
+
     def candidates(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         """For each row, the tokens that can come next and their log-probabilities, of which some are -inf."""
         if self.greedy:
@@ -66,7 +71,7 @@ class Sampler:
 
     def _shortlist(self, scores: Tensor) -> tuple[Tensor, Tensor]:
         k = int(self.warping.get("top_k", 0))
-        if 0 < k < scores.shape[1] - _SPARE and "top_h" not in self.warping:
+        if self.shortlists and k < scores.shape[1] - _SPARE:
             best, tokens = scores.topk(k + _SPARE)
             if not (best[:, -1] == best[:, k - 1]).any():
                 return tokens, best

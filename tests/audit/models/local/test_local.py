@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections import Counter
 from dataclasses import replace
+from unittest.mock import patch
 
 import pytest
 import torch
@@ -17,7 +18,8 @@ from tiny_models import CHAT_TEMPLATE, CONTEXT, save, tiny_gpt2, tiny_llama, tin
 from transformers import AutoModelForCausalLM, AutoModelForSeq2SeqLM, AutoTokenizer, GenerationConfig
 
 from mgs.audit.models.local import replies as local_replies
-from mgs.audit.models.local.decoding.kernels import SlicedHead
+from mgs.audit.models.local.decoding import prefixes
+from mgs.audit.models.local.decoding.batches import CausalBatch
 from mgs.audit.models.local.decoding.sampler import draw, sampler_for
 from mgs.audit.models.local.model import LocalModel, local_kind
 from mgs.audit.models.local.prompts import Codec
@@ -56,6 +58,13 @@ BUILDERS = {
         num_attention_heads=2,
         num_key_value_heads=1,
         sliding_window=4,
+    ),
+    "wide window": other(
+        transformers.MistralConfig,
+        intermediate_size=32,
+        num_attention_heads=2,
+        num_key_value_heads=1,
+        sliding_window=64,
     ),
     "recurrent": other(transformers.MambaConfig, state_size=4),
 }
@@ -165,15 +174,6 @@ def test_tokens_that_tie_with_the_kth_are_kept(tied):
     assert values.isfinite().sum() == tied
 
 
-@settings(max_examples=20)
-@given(st.integers(100, 9000), st.integers(1, 64))
-def test_the_sliced_head_is_a_linear_layer(vocabulary, rows):
-    torch.manual_seed(vocabulary)
-    head, hidden = torch.nn.Linear(8, vocabulary, bias=False), torch.randn(rows, 2, 8)
-    with torch.inference_mode():
-        torch.testing.assert_close(SlicedHead(head.weight)(hidden), head(hidden))
-
-
 @pytest.mark.parametrize(
     ("own", "temperature", "sentence"),
     [
@@ -238,6 +238,39 @@ def test_work_is_not_done_twice(folders):
     replies = ask(model, [Request("He", max_tokens=30, repeat=i) for i in range(20)])
     assert shapes[0] == (1, 2)
     assert sum(rows for rows, _ in shapes[1:]) == sum(r.completion_tokens - 1 for r in replies) < 20 * 29
+
+
+def test_a_seq2seq_prompt_is_encoded_once_and_finished_rows_leave(tmp_path):
+    model, encoded_rows, decoded_rows = LocalModel(str(tiny_t5(tmp_path, eos_token_id=ENDS))), [], []
+    for part, rows in ((model._loaded.model.encoder, encoded_rows), (model._loaded.model.decoder, decoded_rows)):
+        part.register_forward_hook(lambda _, __, output, rows=rows: rows.append(len(output.last_hidden_state)))
+    replies = ask(model, [Request("He", max_tokens=30, repeat=i) for i in range(20)])
+    assert encoded_rows == decoded_rows[:1] == [1]
+    assert sum(decoded_rows[1:]) == sum(reply.completion_tokens - 1 for reply in replies) < 20 * 29
+
+
+@pytest.mark.parametrize("name", ["gpt2", "chat", "wide window"])
+@settings(max_examples=8)
+@given(
+    st.lists(st.lists(st.integers(5, 7), min_size=1, max_size=7).map(tuple), min_size=1, max_size=9), st.integers(1, 12)
+)
+def test_a_tree_of_prompts_gives_each_its_own_logits(folders, name, prompts, chunk):
+    model, shapes = watched(folders[name])
+    model, reference = model._loaded.model, stock(folders[name])[0]
+    with torch.inference_mode(), patch.object(prefixes, "CHUNK", chunk):
+        batch = CausalBatch(model, prompts, 2)
+        first = batch.start()
+        assert sum(size for _, size in shapes) == len({p[: end + 1] for p in prompts for end in range(len(p))})
+        found = torch.stack([first, batch.advance(torch.full((len(prompts), 1), 9))], dim=1)
+        expected = torch.cat([reference(torch.tensor([[*prompt, 9]])).logits[:, -2:] for prompt in prompts])
+    torch.testing.assert_close(found, expected, atol=1e-4, rtol=1e-4)
+
+
+def test_variants_of_a_long_prompt_stay_together(folders, monkeypatch):
+    monkeypatch.setattr(local_replies, "MAX_ROWS", 3)
+    model, shapes = watched(folders["gpt2"])
+    ask(model, [Request(letter * 198 + name, max_tokens=1) for name in ("X", "YY", "ZZZ") for letter in "abc"])
+    assert shapes == [(1, 198 + 6)] * 3
 
 
 def test_batches_keep_to_the_memory_bound_and_are_delivered_at_once(folders, monkeypatch):
