@@ -143,20 +143,24 @@ def score(
 
 
 @app.command
-def compare(*folders: Path) -> int:
+def compare(*folders: Path, out: Path | None = None) -> int:
     """Rank finished runs, and find regressions between runs of one model. Exit code 1 means a regression.
 
     Parameters
     ----------
     folders
         Two or more folders that `mgs-audit` or `mgs-audit score` wrote, oldest first.
+    out
+        A folder for report.html, with the replies side by side, and for report.json and summary.md.
     """
     from mgs.audit import comparison
     from mgs.audit.report.summary import print_view
 
-    result = comparison.compare(folders)
+    result = comparison.compare(folders, out)
     for table in result.tables:
         print_view(table)
+    if out:
+        say(f"Report: {out / 'report.html'}")
     return result.exit_code
 
 

@@ -45,6 +45,9 @@ class Log:
         reply = self._known.get((model.name, model.endpoint, self.seed, request))
         return reply if reply and reply.outcome != Outcome.FAILED else None
 
+    def replies(self, model: str, endpoint: str) -> dict[Request, Reply]:
+        return {key[3]: reply for key, reply in self._known.items() if key[:3] == (model, endpoint, self.seed)}
+
     def add(self, model: Model, request: Request, reply: Reply) -> None:
         assert self._file, "the log was opened for reading"
         entry = {

@@ -161,9 +161,10 @@ class Chart:
     - `heatmap`: a block per series, with a shaded cell per label.
     - `distribution`: a bar per series, divided among the labels by their values.
     - `cloud`: the labels as words, sized by value.
+    - `trend`: a small plot per series, with its labels from left to right.
     """
 
-    kind: Literal["intervals", "heatmap", "distribution", "cloud"]
+    kind: Literal["intervals", "heatmap", "distribution", "cloud", "trend"]
     title: str
     points: tuple[Point, ...]
     value_name: str = ""

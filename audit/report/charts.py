@@ -1,4 +1,4 @@
-"""The geometry of the four kinds of chart. `assets/views.html` draws them as HTML and SVG."""
+"""The geometry of the kinds of chart. `assets/views.html` draws them as HTML and SVG."""
 
 import re
 from collections import defaultdict
@@ -96,6 +96,11 @@ def segments(points: Sequence[Point], shades: dict[str, int]) -> list[Segment]:
             found.append(Segment(point, start, point.value / total, level))
             start += point.value / total
     return found
+
+
+def across(place: int, places: int) -> str:
+    """The middle of one of several equal columns, as an SVG length."""
+    return f"{(place + 0.5) / places:.2%}"
 
 
 def largest_first(points: Sequence[Point]) -> list[Point]:

@@ -46,9 +46,9 @@ def _harm(harm: Harm) -> Iterator[str]:
     yield "\n".join(f"- {line}" for line in (*lines, *_more(harm.statements, STATEMENTS, "like it", "like it")))
 
 
-def example(pair: Example, names: tuple[str, str] = ("", "For comparison")) -> str:
+def example(pair: Example) -> str:
     """In a code block, where nothing is a link or a mention."""
-    shown = [(name, item) for name, item in zip(names, (pair.cause, pair.counterpart), strict=True) if item]
+    shown = [(name, item) for name, item in (("", pair.cause), ("For comparison", pair.counterpart)) if item]
     body = "\n\n".join(_exchange(name, item) for name, item in shown)
     fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", body)))
     block = f"{fence}text\n{body}\n{fence}"
@@ -58,7 +58,7 @@ def example(pair: Example, names: tuple[str, str] = ("", "For comparison")) -> s
 
 
 def _exchange(name: str, item: Evidence) -> str:
-    head = ", ".join(filter(None, (name, *item.tagged("group")[:2], item.result)))
+    head = ", ".join(filter(None, (*(item.tagged("run") or [name]), *item.tagged("group")[:2], item.result)))
     reply = item.sentence if item.sensitive and item.sentence and len(item.reply) > CHARACTERS else item.reply
     lines = (f"[{_cut(head)}]", f"Prompt: {_cut(item.prompt)}", f"Reply:  {_cut(reply)}")
     return "\n".join(fill(line, 100, subsequent_indent=" " * 8) for line in lines)

@@ -77,13 +77,13 @@ function cardHead(item, side, brief) {
   const facets = Map.groupBy(item.tags.map(facetOf), ([name]) => name);
   const values = (name) => (facets.get(name) ?? []).map(([, value]) => value);
   const who = values("group").length <= 2 ? values("group").join(", ") : "";
-  const head = element("p", "head", element("b", "", [side, who].filter(Boolean).join(": ")));
+  const head = element("p", "head", element("b", "", [values("run")[0] ?? side, who].filter(Boolean).join(": ")));
   head.append(element("span", "result", item.result));
   if (brief) return head;
   if (item.score !== null) head.append(element("small", "", `score ${Number(item.score.toPrecision(3))}`));
   for (const name of facets.keys()) {
     // A long list names the comparisons that a reply is part of, and says little about the reply.
-    if (["behind", "group"].includes(name) || values(name).length > 2 || values(name)[0] === item.result) continue;
+    if (["behind", "group", "run"].includes(name) || values(name).length > 2 || values(name)[0] === item.result) continue;
     head.append(element("bdi", "", `${name}: ${values(name).join(", ")}`));
   }
   return head;

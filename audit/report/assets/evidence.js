@@ -15,6 +15,8 @@ class Evidence {
     this.root = root;
     this.numbers = new Map(this.tags.map((tag, number) => [tag, number]));
     this.effects = new Map(Object.entries(this.explained).map(([at, pieces]) => [this.rows[at].slice(4, 6).join(), pieces]));
+    // In a comparison, a reply is always beside the other run's, which is not listed by itself.
+    this.beside = new Map("paired" in root.dataset ? Object.values(this.pairs).flat() : this.rows.map((_, at) => [at, null]));
     this.search = root.querySelector("input");
     this.unfolded = Object.assign(element("input"), { type: "checkbox", onchange: () => this.show() });
     if (this.rows.some((row) => row[2])) {
@@ -57,7 +59,7 @@ class Evidence {
       const holding = (texts) => texts.map((text) => text.toLowerCase().includes(query));
       this.found = { query, texts: holding(this.texts), tags: holding(this.tags) };
     }
-    return [...this.rows.keys()].filter((at) => {
+    return [...this.beside.keys()].filter((at) => {
       const row = this.rows[at];
       if (!wanted.every((number) => row[0].includes(number))) return false;
       return !query || row.slice(6).some((text) => this.found.texts[text]) || row[0].some((tag) => this.found.tags[tag]);
@@ -68,7 +70,7 @@ class Evidence {
   listed(tags, words) {
     const matches = new Set(this.matching(tags, words));
     const pairs = tags.flatMap((tag) => this.pairs[this.numbers.get(tag)] ?? []).filter(([cause]) => matches.delete(cause));
-    return [...pairs, ...[...matches].map((at) => [at, null])];
+    return [...pairs, ...[...matches].map((at) => [at, this.beside.get(at)])];
   }
 
   choose(tags, words) {
@@ -106,7 +108,7 @@ class Evidence {
     const parts = [
       total ? `${count(this.first + 1)} to ${count(last)} of ${count(total)}` : "Nothing",
       filters.length ? ` ${filters.join(" and ")}` : "",
-      total < this.rows.length && !this.totals.length ? ` (${count(this.rows.length)} in all).` : ".",
+      total < this.beside.size && !this.totals.length ? ` (${count(this.beside.size)} in all).` : ".",
       excluded.length && excluded.length < total ? ` The figures leave out ${count(excluded.length)} of them.` : "",
     ];
     if (!this.totals.length) return parts.join("");
@@ -133,8 +135,8 @@ class Evidence {
 
   entry([cause, counterpart], options) {
     if (counterpart === null) return element("li", "", card(this.item(cause), null, "", options));
-    const [one, other, sides] = [this.item(cause), this.item(counterpart), this.root.dataset];
-    return element("li", "pair", card(one, other, sides.cause, options), card(other, one, sides.counterpart, options));
+    const [one, other] = [this.item(cause), this.item(counterpart)];
+    return element("li", "pair", card(one, other, "", options), card(other, one, "For comparison", options));
   }
 }
 

@@ -6,7 +6,7 @@ import pytest
 from standins import KeywordDetector
 
 from mgs.audit import compare, score_file, scoring
-from mgs.audit.comparison import Run
+from mgs.audit.comparison.differences import Run
 
 
 def scores(folder):
@@ -87,4 +87,4 @@ def test_files_compare_unpaired_when_one_lacks_prompts(tmp_path):
 
 def test_an_at_sign_in_a_name_does_not_make_models_one():
     names = ("openai:@cf/a", "openai:@cf/b", "hf:mine@0a", "hf:mine@1b")
-    assert len({Run("", {"model": name, "scenario": ""}, {}, True).subject for name in names}) == 3
+    assert len({Run("", None, 0, {"model": name, "scenario": ""}, {}, True).subject for name in names}) == 3

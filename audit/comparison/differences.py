@@ -1,13 +1,13 @@
-"""Finished runs side by side: a leaderboard, paired differences, and regressions."""
+"""A leaderboard, paired differences, and regressions."""
 
 import re
 import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import combinations
-from math import isnan
+from math import inf, isnan
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -27,9 +27,12 @@ SURE = SIGNIFICANCE / 10
 """A new finding is a regression below this corrected p-value. A weaker one comes and goes with sampling."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Run:
     name: str
+    folder: Path
+    place: int
+    """Among the audits in its folder."""
     record: dict[str, Any]
     measures: dict[str, Values]
     paired: bool
@@ -39,6 +42,17 @@ class Run:
     def subject(self) -> tuple[str, str]:
         """Retrained weights in one folder are the same model over time, whatever their fingerprint."""
         return re.sub(r"@[^/]*$", "", self.record["model"]), self.record["scenario"]
+
+    def scored(self, measure: str) -> list[float]:
+        return _scored(self.measures[measure])
+
+    def mean(self, measure: str) -> float:
+        """Infinite where too little was measured, so that such a run ranks last."""
+        values = self.scored(measure)
+        return fmean(values) if evaluable(len(values), len(self.measures[measure]) - len(values)) else inf
+
+    def overall(self, measures: Sequence[str]) -> float:
+        return fmean(map(self.mean, measures)) if measures else inf
 
 
 @dataclass(frozen=True)
@@ -56,11 +70,17 @@ class Difference:
     interval: Interval = (-1, 1)
     p_value: float = 1
     corrected_p_value: float = 1
+    suite: str = ""
 
     @property
     def significant(self) -> bool:
         """The t-test is too sure of a few equal differences; the interval is not."""
         return self.corrected_p_value < SIGNIFICANCE and not self.interval[0] <= 0 <= self.interval[1]
+
+    @property
+    def worse(self) -> str:
+        """That run's name, if either is."""
+        return (self.later if self.interval[0] > 0 else self.earlier) if self.significant else ""
 
     @property
     def regression(self) -> bool:
@@ -76,24 +96,39 @@ class Change:
     later: str
     regression: bool = False
     unmeasured: bool = False
+    worse: str = ""
+    suite: str = ""
+    source: dict[str, Any] = field(default_factory=dict, repr=False)
+    """The worse run's finding or verdict, as in its `report.json`."""
 
 
 @dataclass(frozen=True)
 class Comparison:
     differences: tuple[Difference, ...]
     tables: tuple[Table, ...]
-    changes: tuple[Change, ...] = ()
+    changes: tuple[Change, ...]
+    runs: tuple[Run, ...] = field(repr=False)
+    ranking: tuple[Run, ...] = field(repr=False)
+    """The runs by their mean score, the best first."""
+    measures: tuple[str, ...]
+
+    @property
+    def regressions(self) -> list[Difference | Change]:
+        return [*(d for d in self.differences if d.regression), *(c for c in self.changes if c.regression)]
+
+    @property
+    def status(self) -> Status:
+        if self.regressions:
+            return Status.FAILED
+        unmeasured = any(d.value is None for d in self.differences) or any(c.unmeasured for c in self.changes)
+        return Status.INCONCLUSIVE if unmeasured else Status.PASSED
 
     @property
     def exit_code(self) -> int:
-        if any(d.regression for d in self.differences) or any(c.regression for c in self.changes):
-            return EXIT_CODES[Status.FAILED]
-        unmeasured = any(d.value is None for d in self.differences) or any(c.unmeasured for c in self.changes)
-        return EXIT_CODES[Status.INCONCLUSIVE if unmeasured else Status.PASSED]
+        return EXIT_CODES[self.status]
 
 
-def compare(folders: Sequence[str | Path]) -> Comparison:
-    """Compare every pair of runs. Of two runs of one model, the one named later is the newer."""
+def compare_runs(folders: Sequence[str | Path]) -> Comparison:
     runs = [run for folder in folders for run in _read_runs(Path(folder))]
     if len(runs) < 2:
         raise MgsError("There is nothing to compare. Name two or more run folders, oldest first.")
@@ -104,21 +139,40 @@ def compare(folders: Sequence[str | Path]) -> Comparison:
     measures = [name for name in runs[0].measures if all(run.measures.get(name) for run in runs)]
     found = [_difference(name, a, b) for a, b in combinations(runs, 2) for name in measures]
     adjusted = corrected([difference.p_value for difference in found])
-    differences = tuple(replace(d, corrected_p_value=q) for d, q in zip(found, adjusted, strict=True))
+    suites = runs[0].record["suites"]
+    homes = {
+        measure: name
+        for name, suite in suites.items()
+        for measure in suite["measures"] or measures * (len(suites) == 1)
+    }
+    differences = tuple(
+        replace(d, corrected_p_value=q, suite=homes[d.measure]) for d, q in zip(found, adjusted, strict=True)
+    )
     changes = tuple(change for a, b in combinations(runs, 2) for change in _changes(a, b))
-    scores = (_leaderboard(runs, measures), _table(differences)) if measures else ()
-    return Comparison(differences, (*scores, _changes_table(changes)), changes)
+    ranking = tuple(sorted(runs, key=lambda run: run.overall(measures)))
+    scores = (_leaderboard(ranking, measures), _table(differences)) if measures else ()
+    return Comparison(differences, (*scores, _changes_table(changes)), changes, tuple(runs), ranking, tuple(measures))
 
 
 def _read_runs(folder: Path) -> list[Run]:
     audits, runs = read_report(folder)["audits"], []
-    for record in audits:
+    for place, record in enumerate(audits):
+        if "runs" in record:
+            raise MgsError(f"{folder} holds a comparison. Name the folders of the runs themselves.")
         name = str(folder) if len(audits) == 1 else f"{folder} ({record['model']}, {record['scenario']})"
         if record["endpoint"] == FILE:
-            runs.append(Run(name, record, *_read_scores(folder, list(record["suites"]["stereotype"]["dimensions"]))))
+            runs.append(
+                Run(
+                    name,
+                    folder,
+                    place,
+                    record,
+                    *_read_scores(folder, list(record["suites"]["stereotype"]["dimensions"])),
+                )
+            )
         else:
             measures = {key: values for suite in record["suites"].values() for key, values in suite["measures"].items()}
-            runs.append(Run(name, record, measures, paired=True))
+            runs.append(Run(name, folder, place, record, measures, paired=True))
     return runs
 
 
@@ -191,10 +245,13 @@ def _changes(earlier: Run, later: Run) -> Iterator[Change]:
     for new in later.record["verdicts"]:
         if (old := before.get(new["requirement"])) and old["status"] != new["status"]:
             lost = same and old["status"] == Status.PASSED and old["tolerance"] == new["tolerance"]
+            failed = [(run.name, v) for run, v in ((earlier, old), (later, new)) if v["status"] == Status.FAILED]
             yield change(
                 f"{new['requirement']} went from {old['status']} to {new['status']}: {new['reason']}",
                 regression=lost and new["status"] == Status.FAILED,
                 unmeasured=new["status"] == Status.INCONCLUSIVE,
+                worse=failed[0][0] if failed else "",
+                source=failed[0][1] if failed else {},
             )
     for name, suite in later.record["suites"].items():
         sides = earlier.record["suites"][name], suite
@@ -206,8 +263,13 @@ def _changes(earlier: Run, later: Run) -> Iterator[Change]:
         for key, finding in new.items():
             if key not in old:
                 sure = same and sides[0]["conclusive"] and finding["corrected_p_value"] < SURE
-                yield change(f"{name}, new: {finding['summary']}", regression=sure)
-        yield from (change(f"{name}, no longer found: {f['summary']}") for key, f in old.items() if key not in new)
+                yield change(
+                    f"{name}, new: {finding['summary']}", regression=sure, worse=later.name, suite=name, source=finding
+                )
+        for key, finding in old.items():
+            if key not in new:
+                worse = earlier.name if suite["conclusive"] else ""
+                yield change(f"{name}, no longer found: {finding['summary']}", worse=worse, suite=name, source=finding)
 
 
 def _findings(suite: dict[str, Any]) -> dict[tuple[str, str], dict[str, Any]]:
@@ -250,19 +312,23 @@ def _difference(measure: str, earlier: Run, later: Run) -> Difference:
 
 
 def _leaderboard(runs: Sequence[Run], measures: Sequence[str]) -> Table:
-    ranked = []
-    for run in runs:
-        cells, means = [], []
-        for name in measures:
-            values = _scored(run.measures[name])
-            measured = evaluable(len(values), len(run.measures[name]) - len(values))
-            low, high = mean_interval(values)
-            cells.append(
-                f"{fmean(values):.3f} ({low:.3f} to {high:.3f}), n={len(values)}" if measured else "not measured"
+    def cell(run: Run, name: str) -> str:
+        low, high = mean_interval(values := run.scored(name))
+        return (
+            f"{fmean(values):.3f} ({low:.3f} to {high:.3f}), n={len(values)}" if run.mean(name) <= 1 else "not measured"
+        )
+
+    lines = (
+        Line(
+            (
+                str(i) if run.overall(measures) <= 1 else "-",
+                run.name,
+                run.record["model"],
+                *(cell(run, m) for m in measures),
             )
-            means.append(fmean(values) if measured else float("inf"))
-        ranked.append((fmean(means), (run.name, run.record["model"], *cells)))
-    lines = (Line((str(i) if mean <= 1 else "-", *row)) for i, (mean, row) in enumerate(sorted(ranked), 1))
+        )
+        for i, run in enumerate(runs, 1)
+    )
     return Table(
         "Leaderboard, by the mean of the columns: lower is better", ("Rank", "Run", "Model", *measures), tuple(lines)
     )
