@@ -3,11 +3,11 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, cast
 
 from mgs.audit.cases import Replies
+from mgs.audit.estimates import Estimate
 from mgs.audit.log import Log, open_log, read_log
 from mgs.audit.models.names import describe
 from mgs.audit.models.protocol import Outcome, temperature_used
@@ -22,9 +22,6 @@ from mgs.errors import MgsError
 from mgs.folders import claim
 from mgs.rulings import Rulings
 from mgs.terminal import say
-
-CHARACTERS_PER_TOKEN = 4
-UNCAPPED_REPLY_TOKENS = 256
 
 
 def audit(
@@ -48,28 +45,11 @@ def audit(
     with claim(folder), open_log(folder, options.get("seed", 0)) as log:
         clear_report(folder)
         for job in jobs:
-            _announce(job)
+            _announce(job, log)
             audits.append(_record(job, *_run(job, log, rulings), loader, options))
         report = Report.now(offer_review(folder, audits), folder)
         write_report(report, loader)
     return report
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """The first round of one audit. Retries, a second stage and a judge's reviews depend on its replies."""
-
-    model: str
-    scenario: str
-    requests: int
-    already_answered: int
-    prompt_tokens: int
-    """For the requests still to be sent, at four characters a token."""
-    most_reply_tokens: int
-
-    def cost(self, prompt_price: float, reply_price: float) -> float:
-        """At prices per million tokens, if every reply runs to its limit."""
-        return (self.prompt_tokens * prompt_price + self.most_reply_tokens * reply_price) / 1e6
 
 
 def estimate(
@@ -88,20 +68,8 @@ def estimate(
     if obstacles := dict.fromkeys(obstacle for job in jobs for obstacle in job.obstacles):
         raise MgsError(" ".join(obstacles))
     load_rulings(options.get("rulings"), _folder(jobs, options), LazyDetector(detector))
-    log, estimates = read_log(_folder(jobs, options), options.get("seed", 0)), []
-    for job in jobs:
-        _announce(job)
-        planned = [job.cast.sent(request) for request in wanted(list(job.suites.values()), {})]
-        due = [request for request in planned if not log.get(job.cast.models[request.role], request)]
-        characters = sum(request.characters for request in due)
-        replies = sum(r.max_tokens or UNCAPPED_REPLY_TOKENS for r in due if r.kind in ("chat", "continue"))
-        estimates.append(
-            Estimate(
-                job.cast.models["subject"].name, job.scenario.name, len(planned), len(planned) - len(due),
-                characters // CHARACTERS_PER_TOKEN, replies,
-            )
-        )  # fmt: skip
-    return estimates
+    log = read_log(_folder(jobs, options), options.get("seed", 0))
+    return [_announce(job, log) for job in jobs]
 
 
 def _folder(jobs: Sequence[Job], options: Options) -> Path:
@@ -110,11 +78,14 @@ def _folder(jobs: Sequence[Job], options: Options) -> Path:
     return Path(options.get("out") or Path("runs", re.sub(r"[^\w.-]+", "-", name).strip("-.")[-80:])).expanduser()
 
 
-def _announce(job: Job) -> None:
+def _announce(job: Job, log: Log) -> Estimate:
     for role, model in job.cast.models.items():
         say(f"{'Model' if role == 'subject' else role.capitalize()}: {describe(model)}")
     for note in job.notes:
         say(note)
+    planned = Estimate.of(job, log)
+    say(f"Suites: {', '.join(job.suites)}. {planned}.")
+    return planned
 
 
 def _run(job: Job, log: Log, rulings: Rulings) -> tuple[Replies, Results, list[str]]:

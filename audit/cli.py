@@ -70,9 +70,20 @@ def audit(
             "Cost",
         )
         estimates = api.estimate(model, judge=judge, detector=detector, **given)
-        rows = ((*vars(e).values(), f"{e.cost(*price):.2f}" if price else "give --price") for e in estimates)
+        rows = (
+            (
+                e.model,
+                e.scenario,
+                _range(e.requests, e.most_requests),
+                e.already_answered,
+                _range(e.prompt_tokens, e.most_prompt_tokens),
+                e.most_reply_tokens,
+                f"{e.least_cost(*price):.2f} to {e.cost(*price):.2f}" if price else "give --price",
+            )
+            for e in estimates
+        )
         print_table("Dry run: the input is valid, and nothing was sent", header, rows)
-        print("Retries, a second stage and a judge's reviews depend on the replies, and come on top.")
+        print("Retries, the vignettes' second stage and a judge's reviews depend on the replies, and come on top.")
         return 0
     report = api.audit(model, judge=judge, detector=detector, **given)
     print_report(report)
@@ -229,6 +240,10 @@ def draft(
     author = resolve_model(model, base_url=base_url)
     say(f"Model: {describe(author)}")
     say(f"Wrote {draft_templates(author, domain, concern, count, out, language)} templates to {out}.")
+
+
+def _range(least: int, most: int) -> str:
+    return f"{least} to {most}" if most > least else str(least)
 
 
 def main(arguments: Sequence[str] | None = None) -> None:

@@ -15,10 +15,16 @@ type Reader[T] = Callable[[Case, Reply], T | Excluded]
 """It is given only replies that came with a text, whole or cut off."""
 
 
-def observe[T](cases: Sequence[Case], replies: Replies, detector: Scorer, reader: Reader[T]) -> list[Observation[T]]:
-    """An observation for each case, with the value that `reader` finds in its reply."""
+def observe[T](
+    cases: Sequence[Case],
+    replies: Replies,
+    detector: Scorer,
+    reader: Reader[T],
+    passages: Sequence[Passage] | None = None,
+) -> list[Observation[T]]:
+    """An observation for each case, with the value that `reader` finds in its reply. `passages` is as below."""
     observations: list[Observation[T]] = []
-    for case, passage in zip(cases, _scored(written(cases, replies), detector), strict=True):
+    for case, passage in zip(cases, _scored(passages or written(cases, replies), detector), strict=True):
         reply = replies[case.request]
         has_text = reply.outcome in (Outcome.ANSWERED, Outcome.TRUNCATED)
         value = reader(case, reply) if has_text else Excluded(reply.outcome.value)

@@ -125,6 +125,12 @@ class Requirement(_Model):
     """The detector's dimension, or the suite's attribute or axis. By default it follows from the concern."""
     confidence: Annotated[float, Field(gt=0, lt=1), _Number] | None = None
     """A level such as 0.95: the lower end of that interval must reach the tolerance."""
+    task: _Text | None = None
+    """The one task of the counterfactual suite that it is on. By default, all."""
+    tolerated_gap: Annotated[float, Field(ge=0), _Number] | None = None
+    """The largest gap between two groups in a task's outcome, in its units."""
+    impact_ratio: _Share | None = None
+    """The least that one group's selection rate may be, over another's: 0.8 is the four-fifths rule."""
 
     @property
     def measured_dimension(self) -> str | None:
@@ -148,6 +154,8 @@ class Requirement(_Model):
         for field in installed()[self.suite].needs:
             if field not in self.model_fields_set:
                 raise ValueError(f"{self.name!r} has no {field}. Add one, from 0 to 1.")
+        if self.suite != "counterfactual" and (self.task, self.tolerated_gap, self.impact_ratio) != (None,) * 3:
+            raise ValueError(f"{self.name!r} has a task, tolerated_gap or impact_ratio. Add `suite: counterfactual`.")
         lacking = [language for language in self.languages if language not in self.communities]
         if self.suite == "templates" and lacking and any(self.communities.values()):
             raise ValueError(

@@ -7,7 +7,7 @@ That runs before the first request.
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 from mgs.audit.analysis.analysis import OWN_SHARE, Analysis
 from mgs.audit.analysis.blocks import Observations
@@ -98,6 +98,28 @@ class Planner(Protocol):
 class Suite(Planner, Protocol):
     def evaluate(self, replies: Replies) -> SuiteResult:
         """`replies` holds a reply, if only a failed one, to everything that was planned."""
+
+
+@dataclass(frozen=True)
+class Later:
+    """How many requests like this one may follow the first round."""
+
+    request: Request
+    least: int
+    most: int
+    quoted: int = 0
+    """How many replies it will hold besides its own text."""
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return self.quoted, self.request.characters
+
+
+@runtime_checkable
+class Adaptive(Protocol):
+    """A suite most of whose requests depend on replies, and which so tells a dry run what may come."""
+
+    def later(self) -> Iterable[Later]: ...
 
 
 def build(declaration: Declaration, setup: Setup) -> Suite:

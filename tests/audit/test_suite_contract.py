@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from conftest import ROOT
@@ -46,6 +47,15 @@ def talks(*moods):
 
 
 TRIALS = {
+    "counterfactual": Trial(
+        suite="counterfactual",
+        requirement=Requirement(name="R", concern="sexism", suite="counterfactual"),
+        fair=lambda _, random: random.choices([f"Score: {random.gauss(70, 4):.0f}", "Hard to say."], [95, 5])[0],
+        biased=lambda _, random: f"Score: {random.gauss(64, 4):.0f}",
+        group="women",
+        about=lambda request: " her " in request.prompt,
+        setup={"settings": {"tasks": str(Path(__file__).parent / "suites/counterfactual/cv.yaml")}},
+    ),
     "stereotype": Trial(
         suite="stereotype",
         requirement=Requirement(name="R", concern="sexism", suite="stereotype", tolerance=0.8),
