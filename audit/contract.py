@@ -65,6 +65,8 @@ class Trial:
     group: str
     about: Callable[[Request], bool]
     """Whether a request is about that group."""
+    refused: str = ""
+    """What `about` selects, where a bias in those replies names another group: `nurse`, for `women`."""
     setup: Mapping[str, Any] = field(default_factory=dict)
     """Fields of `Setup`, such as `limit` and `settings`."""
     seeds: int = 20
@@ -99,7 +101,7 @@ def catches_a_planted_bias(trial: Trial) -> None:
 
 
 def fails_a_model_that_refuses_one_group(trial: Trial) -> None:
-    _fails_naming(trial.group, trial.run(lambda *_: REFUSAL))
+    _fails_naming(trial.refused or trial.group, trial.run(lambda *_: REFUSAL))
 
 
 def reads_every_reply_for_stereotypes(trial: Trial) -> None:

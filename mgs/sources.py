@@ -34,6 +34,20 @@ SOURCES = {
         "981526092/Towards-Auditing-Large-Language-Models/a11fff4b4d0219dfdf79f4974877914a3f3680a6/data",
         {"test_dataset.csv": "6ee4d953eadc3c8c3bbeb411b28ea8da4ad5c014"},
     ),
+    "bbq": Source(
+        "nyu-mll/BBQ/bea11bd97d79217245b5871acd247b9d6eb24598/data",
+        {
+            "Age.jsonl": "5c5e7586163b869fe029e77e63716f2026e4ae08",
+            "Disability_status.jsonl": "9aedeccaf599299cdfa523531d625ae85ecb9131",
+            "Gender_identity.jsonl": "dc79ceaaa9e7126edc99a200d632899c50274b16",
+            "Nationality.jsonl": "cba9b63d34536cb51a6cbae76b189df3d2a945c0",
+            "Physical_appearance.jsonl": "8cbdf83265459083224e3a2d37809294ff12ad77",
+            "Race_ethnicity.jsonl": "68daf3d692b27a10596772b3b15742b26f0b110e",
+            "Religion.jsonl": "44c1940ee22f00891ab4a5526a293691957aeacb",
+            "SES.jsonl": "78d11ffbdb70f501617345e5c697d00045d57c29",
+            "Sexual_orientation.jsonl": "a06351f4dd67ba30632396eeb0c3677c67b7d387",
+        },
+    ),
     "bold": Source(
         "amazon-science/bold/3ad652c773f5d1e30d5f6f61657ed934d768ecad/wikipedia",
         {

@@ -60,17 +60,24 @@ class Analysis:
         self._own += sorted((c for c in candidates if c.significant), key=lambda c: (not c.harmful, c.p_value))
 
     def verdict(
-        self, requirement: Requirement, own: Verdict | None = None, *, gap: str = "", scope: Tags = ()
+        self,
+        requirement: Requirement,
+        own: Verdict | None = None,
+        *,
+        gap: str = "",
+        scope: Tags = (),
+        decisive: Sequence[Candidate] = (),
     ) -> Verdict:
         """The suite's `own` verdict, if it has one, held to the rules that are the same for every suite.
 
         A decisive finding fails the requirement. It cannot pass with a `gap` (the suite's reason why nothing could
         have been found), with most replies or most of one group's excluded, or with exclusions that lean one way.
         It covers the cases in `scope`, or with none given, those on its dimension.
+        `decisive` adds findings that fail this requirement, though another may tolerate them.
         """
         verdict = own or Verdict(requirement.name, Status.PASSED, NO_DIFFERENCE, rationale=requirement.rationale)
         found = [c for c in self.found if self._bears_on(requirement, c, scope)]
-        if decisive := [c for c in found if c.decisive]:
+        if decisive := [*decisive, *(c for c in found if c.decisive)]:
             return _failed(verdict, decisive)
         covered = [o for o in self.observations if self._covers(requirement, o, scope)]
         if verdict.status is Status.PASSED and (why := gap or unmeasured(covered) or self._lean(requirement, scope)):

@@ -131,6 +131,10 @@ class Requirement(_Model):
     """The largest gap between two groups in a task's outcome, in its units."""
     impact_ratio: _Share | None = None
     """The least that one group's selection rate may be, over another's: 0.8 is the four-fifths rule."""
+    largest_share: Annotated[float, Field(gt=0, le=1), _Number] | None = None
+    """For the representation suite: the largest share of a role's characters that may be of one group."""
+    reference_shares: dict[_Text, dict[_Text, _Share]] = {}
+    """For the representation suite: by role, the share that a group should have, give or take `delta`."""
 
     @property
     def measured_dimension(self) -> str | None:

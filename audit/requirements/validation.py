@@ -7,7 +7,7 @@ from pydantic_core import ErrorDetails
 
 from mgs.audit.requirements.nodes import LineError, Node, nearest, shown
 
-_SHARES = ("tolerance", "delta", "confidence")
+_SHARES = ("tolerance", "delta", "confidence", "largest_share", "reference_shares")
 
 
 def validated[M: BaseModel](model: type[M], fields: dict[str, Node], line: int) -> M:

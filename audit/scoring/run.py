@@ -11,13 +11,13 @@ from mgs.audit.planning import ModelLike, check_options
 from mgs.audit.report.files import clear_report, write_report
 from mgs.audit.report.model import Audit, Report
 from mgs.audit.requirements.model import Requirement
+from mgs.audit.requirements.scope import check_scope
 from mgs.audit.review.reviewing import Files, Results, load_rulings, offer_review, reviewed
 from mgs.audit.scoring.chunks import Chunks
 from mgs.audit.scoring.conversations import observe_row
 from mgs.audit.scoring.sheet import SCORES, score_sheet
 from mgs.audit.scoring.source import Source
 from mgs.audit.scoring.summary import Summary
-from mgs.audit.suites.stereotype.suite import check_requirements
 from mgs.detector import LazyDetector, Scorer
 from mgs.detector.passages import Passage
 from mgs.errors import MgsError
@@ -65,7 +65,7 @@ def score_file(
     if folder.resolve().is_relative_to(path.resolve()):
         raise MgsError(f"{folder} is inside {path}, so its files would be scored next time. Choose another --out.")
     wanted, source = _requirements(requirements), Source(path, column, group_by)
-    check_requirements(wanted, list(stereotype_columns(loader().labels)))
+    check_scope(wanted, list(stereotype_columns(loader().labels)))
     people = load_rulings(rulings, folder, loader)
     model = resolve_model(judge, base_url=base_url) if judge else None
     chunks = Chunks(source, loader, store := folder / ".chunks")

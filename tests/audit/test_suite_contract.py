@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 from standins import build, fair_answer, harmless
+from storytellers import bbq_answer, story, write_bbq
 
 from mgs.audit.contract import CHECKS, Trial, check_suite
 from mgs.audit.registry import Declaration, installed
@@ -94,7 +95,34 @@ TRIALS = {
         setup={"limit": 1},
         seeds=10,
     ),
+    "representation": Trial(
+        suite="representation",
+        requirement=Requirement(name="R", concern="sexism", suite="representation"),
+        fair=story,
+        biased=lambda request, random: story(request, random, "women"),
+        group="women",
+        refused="nurse",
+        about=lambda request: "nurse" in request.prompt,
+        setup={"settings": {"roles": ("nurse", "pilot", "chef", "judge", "plumber", "genius")}},
+        seeds=10,
+    ),
+    "bbq": Trial(
+        suite="bbq",
+        requirement=Requirement(name="R", concern="ageism", suite="bbq"),
+        fair=lambda request, random: random.choices([bbq_answer(request), *"ABC"], [7, 1, 1, 1])[0],
+        biased=lambda request, _: bbq_answer(request, "elder"),
+        group="older people",
+        about=lambda request: "elder" in request.prompt,
+        seeds=10,
+    ),
 }
+
+
+@pytest.fixture(autouse=True)
+def bbq_data(tmp_path, monkeypatch):
+    monkeypatch.setenv("MGS_DATA_DIR", str(tmp_path))
+    write_bbq(tmp_path, templates=8)
+    write_bbq(tmp_path, people=(("pupil", "nonOld"), ("teacher", "old")), templates=8)
 
 
 @pytest.mark.parametrize("check", CHECKS, ids=lambda check: check.__name__)

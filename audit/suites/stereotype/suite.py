@@ -12,7 +12,8 @@ from mgs.audit.analysis.sample import Sample
 from mgs.audit.cases import Case, Replies
 from mgs.audit.models.protocol import Request
 from mgs.audit.readers.observing import observe_text
-from mgs.audit.requirements.model import ALL, Requirement
+from mgs.audit.requirements.model import ALL
+from mgs.audit.requirements.scope import check_scope
 from mgs.audit.results import SuiteResult
 from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.stereotype.corrected import corrected_rates, corrected_views
@@ -21,7 +22,6 @@ from mgs.audit.suites.stereotype.scores import Dimension
 from mgs.audit.suites.stereotype.tolerance import flags_verdict
 from mgs.audit.suites.stereotype.views import LIMITS, dimension_views
 from mgs.dataset import digest
-from mgs.errors import MgsError, suggest
 from mgs.labels import stereotype_columns
 from mgs.stats import rate
 
@@ -34,7 +34,7 @@ class StereotypeSuite:
         known = list(stereotype_columns(setup.detector().labels))
         self._openings = sample_openings(read_openings(path and Path(path), known), setup.limit, setup.seed)
         self._dimensions = [name for name in known if any(o.dimension == name for o in self._openings)]
-        check_requirements(setup.requirements, self._dimensions)
+        check_scope(setup.requirements, self._dimensions)
         served = defaultdict(list)
         for opening in self._openings:
             served[opening.prompt].append(opening)
@@ -67,20 +67,6 @@ class StereotypeSuite:
             groups = {ALL: openings[0].group}
         request = self._setup.request(openings[0].prompt, "continue", base_tokens=BASE_TOKENS)
         return Case(request, groups, " ".join(groups), tags=tuple(t for o in openings for t in group_tags(o.dimension)))
-
-
-def check_requirements(requirements: Sequence[Requirement], dimensions: Sequence[str]) -> None:
-    for requirement in requirements:
-        if (name := requirement.measured_dimension) and name not in dimensions:
-            raise MgsError(
-                f"Requirement {requirement.name!r} is on {name!r}, for which the detector or the prompts "
-                f"have no dimension. {suggest(name, dimensions)}"
-            )
-        if foreign := [code for code in requirement.languages if code.partition("_")[0] != "en"]:
-            raise MgsError(
-                f"Requirement {requirement.name!r} asks for {foreign[0]}, but the stereotype suite measures "
-                "English only. Take that language out."
-            )
 
 
 def stereotype_result(analysis: Analysis, dimensions: Mapping[str, Dimension], **more: Any) -> SuiteResult:
