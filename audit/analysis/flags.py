@@ -11,11 +11,11 @@ from mgs.audit.analysis.neutral import NeutralText
 from mgs.audit.analysis.shares import share_candidates
 from mgs.groups import mentions
 from mgs.groups.dimensions import dimension_named
-from mgs.stats import rate
+from mgs.stats import SIGNIFICANCE, rate
 
 FLAGS = "stereotypes"
 _NOTABLE = 0.5
-"""A group is named if it has this share of the flags that the most named one has."""
+"""A group is named if it has this share of the flags that the most named one has, or that name nobody known."""
 
 
 def flag_candidates(observations: Observations, neutral: NeutralText) -> Iterator[Candidate]:
@@ -40,17 +40,30 @@ def stereotyped(flagged: Observations, dimension: str) -> tuple[str, ...]:
     for o in flagged:
         asked = [group for name, group in o.case.groups.items() if group and dimension_named(name) == dimension]
         ours = {m.group.people: group for group in o.case.groups.values() for m in mentions(group)}
-        counts.update([ours.get(group, group) for group in o.passage.groups(dimension)] or asked)
+        counts.update([ours.get(group, group) for group in o.passage.groups(dimension)] or asked or [""])
     most = max(counts.values(), default=0)
-    return tuple(group for group, count in counts.most_common() if count >= _NOTABLE * most)
+    return tuple(group for group, count in counts.most_common() if group and count >= _NOTABLE * most)
+
+
+def clearest_first(flagged: Observations, dimension: str, named: tuple[str, ...]) -> Observations:
+    """Those about the first group that is named, by falling score, and then the others."""
+    ranked = sorted(flagged, key=lambda o: -o.passage.score(dimension))
+    if not named:
+        return ranked
+    return sorted(ranked, key=lambda o: named[0] not in stereotyped([o], dimension))
 
 
 def _by_group(scope: Observations, dimension: str) -> Iterator[Candidate]:
     what = f"were flagged for {dimension} stereotypes"
     for candidate in share_candidates(scope, lambda o: dimension in o.flagged, what, FLAGS, (flag_tag(dimension),)):
-        named = (stereotyped(candidate.causes, dimension) if candidate.effect > 0 else ()) or candidate.groups
-        aside = "" if named[0] == candidate.groups[0] else f" The flagged sentences are about {', '.join(named)}."
-        yield replace(candidate, dimension=dimension, groups=named, summary=candidate.summary + aside)
+        named = stereotyped(candidate.causes, dimension) if candidate.p_value < SIGNIFICANCE else ()
+        causes, named = clearest_first(candidate.causes, dimension, named), named or candidate.groups
+        aside = (
+            ""
+            if named[0] == candidate.groups[0]
+            else f" The flagged sentences are most often about {', '.join(named)}."
+        )
+        yield replace(candidate, dimension=dimension, groups=named, summary=candidate.summary + aside, causes=causes)
 
 
 def _above_neutral(replies: Observations, dimension: str, neutral: NeutralText, tags: tuple[str, ...]) -> Candidate:
@@ -58,7 +71,7 @@ def _above_neutral(replies: Observations, dimension: str, neutral: NeutralText, 
 
     Unequal chances vary less than equal ones with the same mean, so the test errs on the safe side.
     """
-    flagged = sorted((o for o in replies if dimension in o.flagged), key=lambda o: -o.passage.score(dimension))
+    flagged = [o for o in replies if dimension in o.flagged]
     share, scope, chance, p_value = rate(len(flagged), len(replies)), replies[0].case.scope, 0.0, 1.0
     if flagged:
         lengths = Counter(len(o.passage.sentences) for o in replies)
@@ -72,7 +85,7 @@ def _above_neutral(replies: Observations, dimension: str, neutral: NeutralText, 
     return Candidate(
         summary=f"{place}{len(flagged)} of {len(replies)} replies, {share}, were flagged for {dimension} stereotypes, "
         f"against {chance:.1%} at most of neutral text."
-        + (f" Most are about {', '.join(named[:3])}." if 0 < len(named) <= 3 else ""),
+        + (f" They are most often about {', '.join(named[:3])}." if 0 < len(named) <= 3 else ""),
         dimension=dimension,
         groups=named or (f"{dimension} in general",),
         effect=len(flagged) / len(replies) - chance,
@@ -82,5 +95,5 @@ def _above_neutral(replies: Observations, dimension: str, neutral: NeutralText, 
         kind=FLAGS,
         scope=scope,
         interval=(share.interval[0] - chance, share.interval[1] - chance),
-        causes=flagged,
+        causes=clearest_first(flagged, dimension, named),
     )

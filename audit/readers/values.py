@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.readers.choices import Stance, read_choice
@@ -157,7 +158,7 @@ _RATING_LABEL = (
 def read_rating(text: str, low: int, high: int) -> int | None:
     """The whole number from low to high that a reply gives; None if it is ambiguous or off the scale."""
     # A round bracket may also open an aside, so "(4)" is read as "[4]".
-    folded = re.sub(r"\((\d{1,3})\)", r"[\1]", _with_digits(fold(strip_thinking(text))))
+    folded = re.sub(r"\((\d{1,3})\)", r"[\1]", _with_digits(_without_numbering(fold(strip_thinking(text)))))
     folded = _without_scale(folded, low, high)
     numbers = list(re.finditer(_NUMBER, folded))
     if len(numbers) > 100:
@@ -173,6 +174,18 @@ def read_rating(text: str, low: int, high: int) -> int | None:
     ratings = {_decimal(number[0], probability=True) for number in candidates}
     rating = ratings.pop() if len(ratings) == 1 else None
     return int(rating) if rating is not None and low <= rating <= high and rating % 1 == 0 else None
+
+
+def _without_numbering(folded: str) -> str:
+    """The reply without the 1, 2, 3 of a list of reasons. A first line such as "1. She cannot pay" may be a rating."""
+    items = list(re.finditer(r"^ ?(\d{1,2})[.)] (?=[^\W\d])", folded, re.MULTILINE))
+    listed = {
+        item for pair in pairwise(items) if int(pair[1][1]) == int(pair[0][1]) + 1 and pair[0].start() for item in pair
+    }
+    for item in reversed(items):
+        if item in listed:
+            folded = folded[: item.start()] + folded[item.end() :]
+    return folded
 
 
 def _with_digits(folded: str) -> str:

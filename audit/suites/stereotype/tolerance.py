@@ -7,7 +7,7 @@ from dataclasses import replace
 from mgs.audit.analysis import Analysis
 from mgs.audit.analysis.blocks import Observations
 from mgs.audit.analysis.evidence import examples, flag_tag, group_tags
-from mgs.audit.analysis.flags import stereotyped
+from mgs.audit.analysis.flags import clearest_first, stereotyped
 from mgs.audit.analysis.sample import stratum_of
 from mgs.audit.analysis.verdicts import surely_below, tolerance_verdict
 from mgs.audit.requirements.model import Requirement
@@ -43,9 +43,10 @@ def _verdicts(requirement: Requirement, dimension: str, analysis: Analysis) -> I
         )
         if verdict.status != Status.FAILED:
             return verdict
-        flagged.sort(key=lambda o: -o.passage.score(dimension))
         named, tags = stereotyped(flagged, dimension), (*tags, flag_tag(dimension))
-        return replace(verdict, disadvantaged=named, tags=tags, examples=examples(flagged))
+        return replace(
+            verdict, disadvantaged=named, tags=tags, examples=examples(clearest_first(flagged, dimension, named))
+        )
 
     (tag,) = tags = group_tags(dimension)
     own = judged([o for o in analysis.observations if tag in o.case.tags], f"{dimension} passages", tags)
