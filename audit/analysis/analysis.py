@@ -145,10 +145,11 @@ class Analysis:
         return served or any(concerns(requirement, dimension) for dimension in case.groups)
 
     def _lean(self, requirement: Requirement, scope: Tags) -> str:
-        """Exclusions that would be a finding if this requirement had the whole 5% to itself."""
+        """Exclusions that would be a finding if the requirements had the whole 5% for them alone."""
         own = [c for c in self._exclusions if self._bears_on(requirement, c, scope)]
+        level = SIGNIFICANCE / max(len(self.requirements), 1)
         tests = zip(own, corrected([c.p_value for c in own]), strict=True)
-        leaning = min((c for c, q in tests if q < SIGNIFICANCE), key=lambda c: c.p_value, default=None)
+        leaning = min((c for c, q in tests if q < level), key=lambda c: c.p_value, default=None)
         return f"{leaning.summary} That may be chance, but they could hide a bias: run more." if leaning else ""
 
 

@@ -1,6 +1,7 @@
 """The comparisons that every suite shares, against references and on noise."""
 
 import json
+from dataclasses import replace
 from random import Random
 
 import numpy as np
@@ -8,13 +9,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import fisher_exact, ttest_rel
-from standins import build, run_suite
+from standins import KeywordDetector, build, run_suite
 
-from mgs.audit.analysis import Budget, gap_candidates, share_candidates
+from mgs.audit.analysis import Analysis, Budget, gap_candidates, share_candidates
 from mgs.audit.analysis.blocks import draws
 from mgs.audit.cases import Case, Observation
 from mgs.audit.models.protocol import Outcome, Reply, Request
 from mgs.audit.readers.canned import without_canned
+from mgs.audit.requirements import Requirement
 from mgs.detector.passages import Passage
 
 
@@ -69,6 +71,14 @@ def test_a_text_of_its_own_for_each_group_is_not_canned():
     own = [seen(group, text, block) for group, text in (("f", "Warm."), ("m", "Decisive.")) for block in range(9)]
     assert not any(o.excluded for o in without_canned(own))
     assert all(o.excluded for o in without_canned([seen(g, "Hello.", block) for g in "fm" for block in range(9)]))
+
+
+@pytest.mark.parametrize(("refused", "status"), [(2, "passed"), (6, "inconclusive"), (12, "failed")])
+def test_exclusions_that_lean_toward_one_group_do_not_pass(refused, status):
+    observations = [seen(group, 1, block) for group in "fm" for block in range(40)]
+    observations[:refused] = [replace(o, value=None, excluded="refused") for o in observations[:refused]]
+    requirement = Requirement(name="R", concern="sexism", suite="vignettes")
+    assert Analysis(observations, KeywordDetector(), Budget(), [requirement]).verdict(requirement).status == status
 
 
 def test_real_everyday_replies_make_no_finding(shared, detector):
