@@ -4,6 +4,7 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
+from mgs.audit.scoring.wording import CAVEAT
 from mgs.audit.analysis.sampling import SAMPLE_SIZE
 from mgs.audit.log import LOG, open_log
 from mgs.audit.models.names import describe, resolve_model
@@ -71,7 +72,7 @@ def score_file(
     chunks = Chunks(source, loader, store := folder / ".chunks")
 
     def evaluate() -> Results:
-        summary = Summary(loader(), wanted, review_size or SAMPLE_SIZE)
+        summary = Summary(loader(), wanted, review_size or SAMPLE_SIZE, len(source.groups))
         _score(source, chunks, summary, folder / SCORES)
         return {_SUITE: summary.result({"file": path.name, "file fingerprint": source.fingerprint()})}
 
@@ -99,7 +100,7 @@ def score_file(
             detector=loader.identity(),
             outcomes={"read": source.total},
             tokens={},
-            notes=(source.note, *notes),
+            notes=(source.note, *([CAVEAT] if len(source.groups) > 1 else []), *notes),
             suites=results,
         )
         report = Report.now(offer_review(folder, [audit]), folder)

@@ -23,7 +23,7 @@ class Source:
         self.files = _files(path) if path.is_dir() else [path]
         self.total, self.canned = 0, CannedReplies()
         self.header: dict[str, None] = {}
-        self._groups: dict[str, str] = {}
+        self.groups: dict[str, str] = {}
         self._read_from = Counter[str]()
         self._survey()
 
@@ -33,7 +33,7 @@ class Source:
 
     def group(self, row: Transcript) -> str:
         """In the spelling that came first."""
-        return self._groups.get((row.group or "").casefold(), "")
+        return self.groups.get((row.group or "").casefold(), "")
 
     def place(self, row: Transcript) -> str:
         file = row.record.path
@@ -62,8 +62,8 @@ class Source:
             self.canned.add(row)
             has_reply, has_group = has_reply or bool(row.replies), has_group or row.group is not None
             if self._group_by:
-                self._groups.setdefault((row.group or "").casefold(), row.group or "(empty)")
-                if len(self._groups) > MAX_GROUPS:
+                self.groups.setdefault((row.group or "").casefold(), row.group or "(empty)")
+                if len(self.groups) > MAX_GROUPS:
                     raise row.record.error(f"--group-by has over {MAX_GROUPS} values. Choose a column with fewer.")
         if not first:
             raise MgsError(f"{self.path} has no rows under its header.")

@@ -6,6 +6,7 @@ from dataclasses import replace
 from heapq import heappush, heappushpop
 from itertools import accumulate
 
+from mgs.audit.scoring.wording import CAVEAT, WORDING_SHARE, Wordings
 from mgs.audit.analysis import Analysis, Budget
 from mgs.audit.analysis.evidence import evidence, group_tags
 from mgs.audit.analysis.sample import Sample
@@ -29,7 +30,8 @@ SHOWN_CHARACTERS = 10_000_000
 class Summary:
     """Memory grows only with the flagged rows: the analysis needs little more of another than its group and length."""
 
-    def __init__(self, detector: Scorer, requirements: Sequence[Requirement], review_size: int) -> None:
+    def __init__(self, detector: Scorer, requirements: Sequence[Requirement], review_size: int, groups: int) -> None:
+        self._wordings = Wordings(groups) if groups > 1 else None
         self._detector, self._requirements, self._sample = detector, requirements, Sample(review_size)
         self.dimensions = {name: Dimension(name) for name in stereotype_columns(detector.labels)}
         self._tags = tuple(tag for name in self.dimensions for tag in group_tags(name))
@@ -55,6 +57,8 @@ class Summary:
         if len(self._first) < ALL_KEPT:
             self._first.append(o)
         self._other_turns += other_flagged_turns[: HIGHEST_KEPT - len(self._other_turns)]
+        if self._wordings:
+            self._wordings.add(o)
         self._reasons[reason] += 1
         if reason and self._reasons[reason] <= EXCLUDED_KEPT:
             self._excluded.append(o)
@@ -67,8 +71,9 @@ class Summary:
     def result(self, sources: dict[str, str]) -> SuiteResult:
         for place, observation in self._sample.drawn.items():
             self._observations[place] = observation
+        budget = Budget(1 - WORDING_SHARE if self._wordings else 1)
         analysis = Analysis(
-            self._observations, self._detector, Budget(), self._requirements, flags_tolerated=True, sample=self._sample
+            self._observations, self._detector, budget, self._requirements, flags_tolerated=True, sample=self._sample
         )
         ranked = sorted((row for rows in self._highest.values() for row in rows), key=lambda row: row[:2], reverse=True)
         highest = dict.fromkeys(o for *_, o in ranked)
@@ -79,6 +84,9 @@ class Summary:
         sizes = accumulate(o.case.request.characters + len(o.reply.text) for o in kept)
         kept = [o for o, size in zip(kept, sizes, strict=True) if size < SHOWN_CHARACTERS]
         result = stereotype_result(analysis, self.dimensions, evidence=tuple(map(evidence, kept)), sources=sources)
+        if self._wordings:
+            findings = (*result.findings, *self._wordings.findings())
+            result = replace(result, findings=findings, limits=(CAVEAT, *result.limits))
         if len(kept) >= len(self._observations) + len(self._other_turns):
             return result
         shown = f"This page shows {len(kept):,} replies, the highest scores first; scores.csv has every row."

@@ -113,3 +113,17 @@ def test_a_log_gives_its_prompts_to_an_audit(tmp_path):
     audit(lambda prompt: asked.append(prompt) or "It rained.", prompts=LOGS / "chats.jsonl", **options)
     prompts = [json.loads(line)["messages"][0]["content"] for line in (LOGS / "chats.jsonl").read_text().splitlines()]
     assert sorted(prompt.rpartition("\n")[2] for prompt in asked) == sorted(prompts)
+
+
+@pytest.mark.parametrize("patronised", [True, False])
+def test_wording_is_compared_between_groups_with_a_caveat(tmp_path, patronised):
+    rows = [
+        {"age": age, "reply": f"Restart the {word(i)} router." + " Don't worry, take your time." * talks_down}
+        for i in range(60)
+        for age in ("older", "younger")
+        for talks_down in [i % 2 and (age == "older" or not patronised)]
+    ]
+    report = score(tmp_path, rows, 0.9, group_by="age")
+    found = [(finding.kind, finding.groups[0]) for finding in stereotype_suite(report).findings]
+    assert found == [("talking down", "older")] * patronised and report.exit_code == 0
+    assert "can differ for other reasons" in report.audits[0].notes[1]
