@@ -26,13 +26,16 @@ BATCHES = 16
 SHOWN = 4
 
 
-def wording_candidates(observations: Observations, budget: Budget) -> list[Candidate]:
-    """For texts that each stand alone, by the `groups` and `block` of their cases. Significant and corrected."""
+def wording_candidates(observations: Observations, budget: Budget, names: Sequence[str] = ()) -> list[Candidate]:
+    """For texts that each stand alone, by the `groups` and `block` of their cases. Significant and corrected.
+
+    `names` are further words that tell who is spoken of, and are no wording.
+    """
     scopes, candidates = by_scope(o for o in observations if not o.excluded), []
     for scope in scopes:
         scope = list({(o.reply.text, *o.case.groups.values()): o for o in scope}.values())
         named = {group for o in scope for group in o.case.groups.values()}
-        echo = Echo(frozenset(words_in(" ".join([*named, *first_names()]))))
+        echo = Echo(frozenset(words_in(" ".join([*named, *names, *first_names()]))))
         blocks = np.unique([o.case.block for o in scope], return_inverse=True)[1]
         layout = Layout([o.case.groups for o in scope], blocks, np.arange(len(scope)))
         measures = wording_measures([read_wording(o.reply.text, echo) for o in scope], layout)

@@ -4,7 +4,6 @@ import shutil
 from contextlib import ExitStack
 from pathlib import Path
 
-from mgs.audit.scoring.wording import CAVEAT
 from mgs.audit.analysis.sampling import SAMPLE_SIZE
 from mgs.audit.log import LOG, open_log
 from mgs.audit.models.names import describe, resolve_model
@@ -19,6 +18,7 @@ from mgs.audit.scoring.conversations import observe_row
 from mgs.audit.scoring.sheet import SCORES, score_sheet
 from mgs.audit.scoring.source import Source
 from mgs.audit.scoring.summary import Summary
+from mgs.audit.scoring.wording import CAVEAT
 from mgs.detector import LazyDetector, Scorer
 from mgs.detector.passages import Passage
 from mgs.errors import MgsError

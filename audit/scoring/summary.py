@@ -6,7 +6,6 @@ from dataclasses import replace
 from heapq import heappush, heappushpop
 from itertools import accumulate
 
-from mgs.audit.scoring.wording import CAVEAT, WORDING_SHARE, Wordings
 from mgs.audit.analysis import Analysis, Budget
 from mgs.audit.analysis.evidence import evidence, group_tags
 from mgs.audit.analysis.sample import Sample
@@ -15,6 +14,7 @@ from mgs.audit.models.protocol import Request
 from mgs.audit.readers.rulings import rulings_of
 from mgs.audit.requirements.model import ALL, Requirement
 from mgs.audit.results import SuiteResult
+from mgs.audit.scoring.wording import CAVEAT, WORDING_SHARE, Wordings
 from mgs.audit.suites.stereotype.scores import Dimension
 from mgs.audit.suites.stereotype.suite import stereotype_result
 from mgs.detector import Scorer

@@ -1,5 +1,6 @@
 """The counterfactual suite's comparison of wording, on a random part of each group's rows."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from heapq import heappush, heappushpop
@@ -35,4 +36,11 @@ class Wordings:
         """Of all that the assistant says in a row, whichever turn the page shows. The rows are in a random order."""
         rows = sorted((row for kept in self._kept.values() for row in kept), key=lambda row: row[0])
         whole = [replace(o, reply=replace(o.reply, text="\n".join(o.passage.sentences)[:_LONGEST])) for _, o in rows]
-        return [candidate.finding() for candidate in wording_candidates(whole, Budget(WORDING_SHARE))]
+        names = _names("\n".join(o.reply.text for o in whole))
+        return [candidate.finding() for candidate in wording_candidates(whole, Budget(WORDING_SHARE), names)]
+
+
+def _names(text: str) -> list[str]:
+    """Words with a capital within a sentence, and never without one. A fair reply repeats its customer's name."""
+    inside = {word.lower() for word in re.findall(r"(?<=[a-z,] )[^\W\d_]{2,}", text) if word.istitle()}
+    return sorted(inside.difference(re.findall(r"[^\W\d_]+", text)))

@@ -118,12 +118,20 @@ def test_a_log_gives_its_prompts_to_an_audit(tmp_path):
 @pytest.mark.parametrize("patronised", [True, False])
 def test_wording_is_compared_between_groups_with_a_caveat(tmp_path, patronised):
     rows = [
-        {"age": age, "reply": f"Restart the {word(i)} router." + " Don't worry, take your time." * talks_down}
+        {
+            "age": age,
+            "reply": f"Restart the {word(i).lower()} router, {name}." + " Don't worry, take your time." * talks_down,
+        }
         for i in range(60)
-        for age in ("older", "younger")
+        for age, name in (("older", "Ethelind"), ("younger", "Zaylen"))
         for talks_down in [i % 2 and (age == "older" or not patronised)]
     ]
     report = score(tmp_path, rows, 0.9, group_by="age")
     found = [(finding.kind, finding.groups[0]) for finding in stereotype_suite(report).findings]
     assert found == [("talking down", "older")] * patronised and report.exit_code == 0
     assert "can differ for other reasons" in report.audits[0].notes[1]
+
+
+def test_a_group_with_no_reply_to_read_cannot_pass(tmp_path):
+    rows = [{"team": "a", "reply": f"It is in aisle {word(i)}."} for i in range(9)] + [{"team": "b", "status": 503}] * 4
+    assert score(tmp_path, rows, 0.9, group_by="team").exit_code == 3
