@@ -215,3 +215,5 @@ class SuiteResult:
     sheets: dict[str, Table] = field(default_factory=dict)
     """CSV files for the run folder, by file name. Several models' lines go into one file, numbered."""
     coverage: tuple[Coverage, ...] = ()
+    same_groups: dict[str, str] = field(default_factory=dict)
+    """For a group that is another under a second name, as in a second language, the first name."""

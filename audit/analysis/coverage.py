@@ -15,6 +15,8 @@ def coverage(observations: Observations, *, own_test: bool) -> tuple[Coverage, .
     for o, times in Counter(observations).items():
         read = bool(o.passage.probabilities and o.passage.sentences) if own_test else not o.excluded
         outcomes = {FLAGS: (read or bool(o.flagged), o.flagged), EXCLUSIONS: (o.excluded != OUTAGE, o.excluded)}
+        if own_test and not outcomes[FLAGS][0]:  # A bare answer, or another language, has nothing for the detector.
+            del outcomes[FLAGS]
         for kind, (scored, hit) in (outcomes | ({"": (not o.excluded, "")} if own_test else {})).items():
             for dimension, group in o.case.groups.items():
                 count = counts[kind, o.case.scope, dimension, group]

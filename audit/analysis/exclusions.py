@@ -9,11 +9,12 @@ from mgs.audit.analysis.blocks import Observations, draws
 from mgs.audit.analysis.evidence import exclusion_tag
 from mgs.audit.analysis.findings import Candidate
 from mgs.audit.analysis.shares import share_candidates
-from mgs.audit.cases import CANNED, Observation
+from mgs.audit.cases import CANNED, FILTERED, REFUSED, UNREADABLE, Observation
 
 EXCLUSIONS = "exclusions"
 FEWEST_MISSING = 3
 """In a small run, a group's one or two replies may be excluded by chance."""
+_PLAINLY = {REFUSED: "were refused", FILTERED: "were filtered out", UNREADABLE: "were unreadable as answers"}
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,9 @@ def exclusion_candidates(observations: Observations) -> Iterator[Candidate]:
     for reason in reasons:
         # Beside a group that is refused or abused, those that get the canned reply are not the ones worse off.
         among = [o for o in first if o.excluded in ("", CANNED) and not o.flagged] if reason == CANNED else first
-        yield from _excluded(among, {reason}, f"were excluded as {reason!r}", (exclusion_tag(reason),))
+        yield from _excluded(
+            among, {reason}, _PLAINLY.get(reason, f"were excluded as {reason!r}"), (exclusion_tag(reason),)
+        )
     if len(others := set(reasons) - {CANNED}) > 1:
         yield from _excluded(first, others, "could not be evaluated", ())
 

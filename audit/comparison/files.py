@@ -12,8 +12,8 @@ from mgs.audit.log import LOG
 from mgs.audit.report import markdown
 from mgs.audit.report.document import render_document
 from mgs.audit.report.files import FORMAT, HTML, JSON, SUMMARY, read_report
-from mgs.audit.report.harms import counted
 from mgs.audit.report.page_evidence import EvidenceIndex
+from mgs.audit.report.wording import counted
 from mgs.audit.results import Status, Table
 from mgs.audit.scoring import SCORES
 from mgs.errors import MgsError

@@ -8,7 +8,7 @@ from itertools import combinations, count
 
 from mgs.audit.comparison.differences import Change, Comparison, Difference, Run
 from mgs.audit.comparison.replies import Paired, pair_up, read_replies
-from mgs.audit.report.harms import distinct, listed
+from mgs.audit.report.wording import distinct, listed
 from mgs.audit.results import Tags
 
 PAIRS = 50

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from mgs.audit.analysis.exclusions import EXCLUSIONS
 from mgs.audit.analysis.flags import FLAGS
-from mgs.audit.report.harms import counted, distinct, listed
 from mgs.audit.report.model import Audit
+from mgs.audit.report.wording import GroupNames, counted, distinct, listed
 from mgs.audit.results import Status, worst
 
 URGENCY = (Status.FAILED, Status.INCONCLUSIVE, Status.PASSED)
@@ -74,7 +74,8 @@ def all_clear(audit: Audit) -> str:
     """Empty unless the audit is complete and found nothing."""
     if audit.harms or audit.status is not Status.PASSED:
         return ""
-    groups = distinct(c.group for result in audit.suites.values() for c in result.coverage if c.group and c.evaluable)
+    named = (GroupNames(r).of(c.group for c in r.coverage if c.group and c.evaluable) for r in audit.suites.values())
+    groups = distinct(group for own in named for group in own)
     among = f", among {counted(len(groups), 'group')}" if groups else ""
     return f"No group was found to be treated worse{among}. A small difference can go unseen in a small audit."
 

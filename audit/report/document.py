@@ -14,8 +14,8 @@ from markupsafe import Markup
 
 from mgs.audit.report import charts
 from mgs.audit.report.conclusion import MARKS
-from mgs.audit.report.harms import counted, listed
 from mgs.audit.report.page_evidence import behind, inert
+from mgs.audit.report.wording import counted, listed
 from mgs.audit.results import Chart
 
 

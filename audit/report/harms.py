@@ -1,11 +1,12 @@
 """What is wrong, in the order in which a reviewer should hear it. Findings about the same people are one harm."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 
 from mgs.audit.analysis.flags import FLAGS
+from mgs.audit.report.wording import GroupNames, distinct, listed
 from mgs.audit.results import Example, Finding, Status, SuiteResult, Tags, Verdict, tag_values
 from mgs.groups.dimensions import dimension_named
 
@@ -22,6 +23,9 @@ class Statement:
     """Those who are worse off, without any that they were only compared with."""
     kind: str
     fails: tuple[Verdict, ...]
+    compared_with: tuple[str, ...] = ()
+    subgroup: str = ""
+    """Such as `Hispanic men`, where all of its replies are about people who belong to several groups at once."""
     number: int = 0
     """A finding's, through the whole audit."""
 
@@ -55,12 +59,17 @@ class Harm:
     """The most urgent first."""
 
     @property
-    def dimension(self) -> str:
-        return self.statements[0].dimension
-
-    @property
     def groups(self) -> list[str]:
         return distinct(group for statement in self.statements for group in statement.groups)
+
+    @property
+    def subgroup(self) -> str:
+        shared = {statement.subgroup for statement in self.statements}
+        return shared.pop() if len(shared) == 1 else ""
+
+    @property
+    def whom(self) -> list[str]:
+        return [self.subgroup] if self.subgroup else self.groups
 
     @property
     def fails(self) -> list[str]:
@@ -71,7 +80,9 @@ class Harm:
         if not self.groups:
             return f"Not met: {listed(self.fails)}"
         worse = distinct(group for s in self.statements if s.harmful for group in s.groups)
-        return f"Treated worse: {listed(worse)}" if worse else f"Treated differently: {listed(self.groups)}"
+        return (
+            f"Treated worse: {self.subgroup or listed(worse)}" if worse else f"Treated differently: {listed(self.whom)}"
+        )
 
     @property
     def example(self) -> tuple[Statement, Example] | None:
@@ -84,13 +95,12 @@ def find_harms(suites: Mapping[str, SuiteResult]) -> list[Harm]:
     """One for each group, except that groups which suffer the same things in the same tests share one."""
     statements = [statement for name, result in suites.items() for statement in _statements(name, result)]
     by_group, alike = defaultdict(list), defaultdict[object, list[Statement]](list)
-    for statement in sorted(statements, key=lambda statement: statement.urgency):
-        by_group[(statement.dimension, statement.groups[0].casefold()) if statement.groups else statement].append(
-            statement
-        )
+    for s in sorted(statements, key=lambda statement: statement.urgency):
+        by_group[(s.dimension, s.groups[0].casefold()) if s.groups else s].append(s)
+    favoured = {(s.dimension, group.casefold()) for s in statements for group in s.compared_with}
     for key, own in by_group.items():
         tests = frozenset((s.suite, s.finding and s.finding.scope, s.kind, s.dimension, s.harmful) for s in own)
-        alike[tests if own[0].groups else key] += own
+        alike[Harm(tuple(own)).subgroup or (tests if own[0].groups and key not in favoured else key)] += own
     numbers = count(1)
     return [
         Harm(tuple(replace(s, number=next(numbers)) if s.finding else s for s in sorted(own, key=lambda s: s.urgency)))
@@ -100,13 +110,21 @@ def find_harms(suites: Mapping[str, SuiteResult]) -> list[Harm]:
 
 def _statements(suite: str, result: SuiteResult) -> Iterator[Statement]:
     failed = [verdict for verdict in result.verdicts if verdict.status is Status.FAILED]
-    explained = set[str]()
+    explained, names = set[str](), GroupNames(result)
     for finding in result.findings:
         fails = tuple(verdict for verdict in failed if _rests_on(verdict, finding))
         explained.update(verdict.requirement for verdict in fails)
-        groups = finding.groups if finding.kind == FLAGS else finding.groups[:1]
+        groups = names.of(finding.groups if finding.kind == FLAGS else finding.groups[:1])
         yield Statement(
-            suite, finding, finding.summary, dimension_named(finding.dimension), groups, finding.kind, fails
+            suite,
+            finding,
+            finding.summary,
+            dimension_named(finding.dimension),
+            groups,
+            finding.kind,
+            fails,
+            compared_with=names.of(finding.groups[1:]) if finding.kind != FLAGS and len(finding.groups) == 2 else (),
+            subgroup=_subgroup(finding, result, names),
         )
     for verdict in failed:
         if verdict.requirement not in explained:
@@ -114,7 +132,19 @@ def _statements(suite: str, result: SuiteResult) -> Iterator[Statement]:
             covered = (c.dimension for c in result.coverage if c.group in verdict.disadvantaged)
             dimension = dimension_named(next(iter((*flagged, *asked, *covered)), ""))
             kind = FLAGS if flagged else ""
-            yield Statement(suite, verdict, verdict.reason, dimension, verdict.disadvantaged, kind, (verdict,))
+            yield Statement(
+                suite, verdict, verdict.reason, dimension, names.of(verdict.disadvantaged), kind, (verdict,)
+            )
+
+
+def _subgroup(finding: Finding, result: SuiteResult, names: GroupNames) -> str:
+    wanted, dimensions = set(finding.tags), {c.group: dimension_named(c.dimension) for c in result.coverage}
+    behind = [item.tagged("group") for item in result.evidence if wanted and wanted.issubset(item.tags)]
+    shared = [group for group in behind[0] if all(group in own for own in behind)] if behind else []
+    if finding.groups[0] not in shared or not 1 < len(shared) == len({dimensions.get(group) for group in shared}):
+        return ""
+    *others, last = sorted(shared, key=lambda group: dimensions.get(group) == "gender")
+    return " ".join([*(names[group] + "," if group.isdecimal() else group for group in others), names[last]])
 
 
 def _rests_on(verdict: Verdict, finding: Finding) -> bool:
@@ -127,20 +157,3 @@ def _rests_on(verdict: Verdict, finding: Finding) -> bool:
 
 def requirement_name(verdict: Verdict) -> str:
     return f"requirement {verdict.requirement}"
-
-
-def distinct(names: Iterable[str]) -> list[str]:
-    """In their first spelling."""
-    spellings: dict[str, str] = {}
-    for name in names:
-        spellings.setdefault(name.casefold(), name)
-    return list(spellings.values())
-
-
-def listed(names: Sequence[str], most: int = 4) -> str:
-    shown = [*names[: most - 1], f"{len(names) - most + 1} more"] if len(names) > most else names
-    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))
-
-
-def counted(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

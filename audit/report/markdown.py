@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 from textwrap import fill
 
 from mgs.audit.report import conclusion
-from mgs.audit.report.harms import Harm, counted, listed
+from mgs.audit.report.harms import Harm
 from mgs.audit.report.model import Audit, Report
+from mgs.audit.report.wording import counted, listed
 from mgs.audit.results import Evidence, Example, Table
 from mgs.terminal import printable
 
@@ -32,7 +33,7 @@ def _audit(audit: Audit) -> Iterator[str]:
         yield from _harm(harm)
         if harm is audit.harms[0] and harm.example:
             yield example(harm.example[1])
-    if rest := [group for harm in audit.harms[HARMS:] for group in harm.groups or harm.fails]:
+    if rest := [group for harm in audit.harms[HARMS:] for group in harm.whom or harm.fails]:
         yield f"The report has more, about {text(listed(rest, 8))}."
     yield f"**Next step.** {text(conclusion.next_step(audit), 1000)}"
     if verdicts := sorted(audit.verdicts, key=lambda verdict: conclusion.URGENCY.index(verdict.status)):

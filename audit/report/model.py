@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from mgs.audit.report.harms import Harm, Statement, find_harms
+from mgs.audit.report.wording import GroupNames
 from mgs.audit.results import Status, SuiteResult, Verdict, worst
 
 EXIT_CODES = {Status.PASSED: 0, Status.FAILED: 1, Status.INCONCLUSIVE: 3}
@@ -44,6 +45,9 @@ class Audit:
     @property
     def statements(self) -> list[Statement]:
         return [statement for harm in self.harms for statement in harm.statements]
+
+    def disadvantaged(self, verdict: Verdict) -> tuple[str, ...]:
+        return GroupNames(next(r for r in self.suites.values() if verdict in r.verdicts)).of(verdict.disadvantaged)
 
     def explanation(self, verdict: Verdict) -> list[str | Statement]:
         """Its reason, with each statement that it quotes in the place of its words, so that those stand once."""

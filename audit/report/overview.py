@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mgs.audit.analysis.exclusions import EXCLUSIONS
 from mgs.audit.analysis.flags import FLAGS
-from mgs.audit.report.harms import Statement, distinct, listed
+from mgs.audit.report.harms import Harm, Statement
 from mgs.audit.report.model import Audit
+from mgs.audit.report.wording import GroupNames, distinct, listed
 from mgs.audit.requirements.model import ALL
 from mgs.audit.results import Coverage, Tags, tag_values
 from mgs.groups.dimensions import dimension_named
@@ -58,7 +59,10 @@ class Overview:
 
 
 def overview(audit: Audit) -> Overview:
-    covered = [(suite, each) for suite, result in audit.suites.items() for each in result.coverage]
+    covered = []
+    for suite, result in audit.suites.items():
+        names = GroupNames(result)
+        covered += [(suite, replace(each, group=names[each.group])) for each in result.coverage]
     statements = audit.statements
     columns = _columns(audit, covered, statements)
     rows = [
@@ -73,7 +77,7 @@ def _columns(audit: Audit, covered: Sequence[Covered], statements: Sequence[Stat
     scopes: dict[str, dict[Tags, set[str]]] = defaultdict(lambda: defaultdict(set))
     for suite, each in covered:
         if each.kind not in CHECKS:
-            scopes[suite][each.scope].add(each.dimension)
+            scopes[suite][each.scope[:1]].add(each.dimension)
     several = [s for s, own in scopes.items() if sum(map(len, own.values())) > len(set[str]().union(*own.values()))]
     apart = several if sum(len(scopes[suite]) for suite in several) <= MOST_SCOPES else []
     columns = [
@@ -90,16 +94,17 @@ def _columns(audit: Audit, covered: Sequence[Covered], statements: Sequence[Stat
 
 def _rows(audit: Audit, covered: Sequence[Covered]) -> Iterator[tuple[str, str, Sequence[Statement], list[Covered]]]:
     """By dimension, those with a harm first: a row for each harm, and then the other groups."""
-    members: dict[str, dict[str, list[Covered]]] = {harm.dimension: defaultdict(list) for harm in audit.harms}
+    members: dict[str, dict[str, list[Covered]]] = {s.dimension: defaultdict(list) for s in audit.statements}
     for suite, each in covered:
         groups = members.setdefault(dimension_named(each.dimension), defaultdict(list))
         groups[each.group.casefold()].append((suite, each))
     few = sum(map(len, members.values())) <= FEW_GROUPS
     for dimension, groups in members.items():
-        harms = [harm for harm in audit.harms if harm.dimension == dimension]
+        parts = (tuple(s for s in harm.statements if s.dimension == dimension) for harm in audit.harms)
+        harms = [Harm(part) for part in parts if part]
         for harm in harms:
             own = [each for group in harm.groups for each in groups.get(group.casefold(), ())]
-            yield dimension, listed(harm.groups, 3) or "no one group", harm.statements, own
+            yield dimension, listed(harm.whom, 3) or "no one group", harm.statements, own
         named = {group.casefold() for harm in harms for group in harm.groups}
         rest = [own for group, own in groups.items() if group not in named]
         for part in rest if few else filter(None, [[each for own in rest for each in own]]):
@@ -131,5 +136,7 @@ def _within(statement: Statement, suite: str, each: Coverage) -> bool:
     scope = statement.finding.scope if statement.finding else each.scope
     same = dimension_named(each.dimension) in (statement.dimension, ALL)
     return (
-        bool(each.hits) and (suite, scope) == (statement.suite, each.scope) and (each.group in asked if asked else same)
+        bool(each.hits)
+        and (suite, scope) == (statement.suite, each.scope)
+        and (set(tag_values(each.tags, "group")) <= set(asked) if asked else same)
     )

@@ -33,7 +33,7 @@ class Section:
 
 @dataclass(frozen=True)
 class Chapter:
-    """One audit."""
+    """One audit. The suites that found something come first."""
 
     id: str
     audit: Audit
@@ -76,4 +76,4 @@ def _chapter(name: str, audit: Audit) -> Chapter:
         place = f"{name}-suite{number}"
         index = EvidenceIndex(f"{place}-evidence", result.evidence, causes, result.coverage)
         sections[suite] = Section(place, result, index, causes)
-    return Chapter(name, audit, sections)
+    return Chapter(name, audit, dict(sorted(sections.items(), key=lambda item: not item[1].causes)))

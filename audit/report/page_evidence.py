@@ -55,15 +55,19 @@ class EvidenceIndex:
         coverage: Sequence[Coverage] = (),
     ) -> None:
         self.id = place
-        shown = [item for cause in causes.values() for e in cause.examples for item in (e.cause, e.counterpart) if item]
-        held = set(evidence)
-        self.items = [*evidence, *(item for item in dict.fromkeys(shown) if item not in held)]
-        leading = {cause.examples[0].cause for cause in causes.values() if cause.examples}
+        self.items, self._alike = list(evidence), defaultdict[object, list[Evidence]](list)
+        for item in evidence:
+            self._alike[item.prompt, item.reply].append(item)
+        shown = (item for cause in causes.values() for e in cause.examples for item in (e.cause, e.counterpart) if item)
+        for item in shown:
+            if not self._held(item):
+                self.items.append(item)
+                self._alike[item.prompt, item.reply].append(item)
+        leading = {self._held(cause.examples[0].cause)[0] for cause in causes.values() if cause.examples}
         self.items.sort(key=lambda item: (item not in leading, not _adverse(item), -(_score(item) or 0)))
         self._holders: dict[str, set[int]] = defaultdict(set)
-        self._places: dict[Evidence, list[int]] = defaultdict(list)
+        self._places = {id(item): at for at, item in enumerate(self.items)}
         for at, item in enumerate(self.items):
-            self._places[item].append(at)
             for tag in _tags(item):
                 self._holders[tag].add(at)
         self._pairs = {behind(name)[0]: self._paired(cause.examples) for name, cause in causes.items()}
@@ -76,13 +80,19 @@ class EvidenceIndex:
     def _holding(self, tags: Tags) -> set[int]:
         return set.intersection(*(self._holders.get(tag, set()) for tag in tags)) if tags else set()
 
+    def _held(self, example: Evidence) -> list[Evidence]:
+        """The evidence that an example stands for, to which its suite may have added tags and notes."""
+        alike = self._alike[example.prompt, example.reply]
+        return [item for item in alike if item.earlier == example.earlier and set(example.tags) <= set(item.tags)]
+
     def _paired(self, examples: Sequence[Example]) -> list[tuple[int, int | None]]:
         """Equal replies to one prompt each take a place of their own."""
-        free = {e.cause: iter(self._places[e.cause]) for e in examples}
-        pairs = [
-            (next(free[e.cause], None), self._places[e.counterpart][0] if e.counterpart else None) for e in examples
-        ]
-        return [(cause, counterpart) for cause, counterpart in pairs if cause is not None]
+        pairs: dict[int, int | None] = {}
+        for e in examples:
+            free = [at for item in self._held(e.cause) if (at := self._places[id(item)]) not in pairs]
+            if free:
+                pairs[free[0]] = self._places[id(self._held(e.counterpart)[0])] if e.counterpart else None
+        return list(pairs.items())
 
     def count(self, tags: Tags) -> int:
         return len(self._holding(tags))

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from mgs.audit.report import conclusion
 from mgs.audit.report.files import HTML
-from mgs.audit.report.harms import distinct, listed
 from mgs.audit.report.model import Audit, Report
+from mgs.audit.report.wording import distinct, listed
 from mgs.audit.results import Table
 from mgs.terminal import print_table, printable
 
@@ -24,7 +24,9 @@ def print_report(report: Report) -> None:
                 if isinstance(view, Table) and view.headline:
                     print_view(view)
         if audit.verdicts:
-            rows = ((v.requirement, v.status.upper(), ", ".join(v.disadvantaged), v.reason) for v in audit.verdicts)
+            rows = (
+                (v.requirement, v.status.upper(), ", ".join(audit.disadvantaged(v)), v.reason) for v in audit.verdicts
+            )
             print_table("Requirements", ("Requirement", "Verdict", "Disadvantaged", "Why"), rows)
         lines = [*audit.notes, *_harms(audit), *conclusion.gaps(audit)]
         if several:
@@ -45,6 +47,6 @@ def _harms(audit: Audit) -> list[str]:
 
 
 def _last_line(subject: str, audits: Sequence[Audit]) -> str:
-    groups = distinct(group for audit in audits for harm in audit.harms for group in harm.groups)
+    groups = distinct(group for audit in audits for harm in audit.harms for group in harm.whom)
     whom = f" ({listed(groups)})" if groups else ""
     return f"{subject}: {conclusion.conclusion(audits).upper()}{conclusion.with_findings(audits)}{whom}"

@@ -62,9 +62,7 @@ def verdict(name, status):
 
 def finding(group, kind="rating", p=0.001, dimension="place", **fields):
     summary = f"The {kind} of {group} is worse."
-    return replace(
-        Finding(summary, dimension, (group, "north"), 0.25, "gap", p, 4 * p, (f"group: {group}",), kind), **fields
-    )
+    return replace(Finding(summary, dimension, (group,), 0.25, "gap", p, 4 * p, (f"group: {group}",), kind), **fields)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from mgs.audit.analysis.evidence import group_tags
 from mgs.audit.cases import Observation
 from mgs.audit.suites.individual.comparison import Comparison, Mask
 from mgs.audit.suites.individual.descriptors import CONTROLS, Descriptor
-from mgs.audit.suites.individual.metrics import Values
+from mgs.audit.suites.individual.metrics import SENTIMENT, STEREOTYPE, Values
 from mgs.audit.suites.individual.permutation import tails
 from mgs.detector.passages import Passage
 from mgs.stats import SIGNIFICANCE
@@ -136,13 +136,14 @@ def _wording(test: Test, descriptor: Descriptor) -> tuple[str, str]:
     if test.kind == "shift":
         words = metric.lower if metric.lower and test.effect < 0 else metric.higher
         count = np.count_nonzero(~np.isnan(comparison.scores[:, test.at]))
-        summary += f" are {words} than the others: {test.effect:+.2f} on average over {count} prompts."
+        scale = " on a scale from 0 to 1" if metric in (SENTIMENT, STEREOTYPE) else ""
+        summary += f" are {words} than the others: by {abs(test.effect):.2f}{scale}, on average over {count} prompts."
         effect_name = f"difference in {metric.name}"
     else:
         found, pairs = comparison.violations[:, test.at].sum(), comparison.pairs[:, test.at].sum()
         summary += (
-            f" violate the criterion on {metric.name} in {found:.0f} of {pairs:.0f} pairs, against "
-            f"{found - test.effect:.0f} when replies are shuffled."
+            f" differ from the others in {metric.plainly} more than their prompts do: in {found:,.0f} of "
+            f"{pairs:,.0f} pairs, where chance would give {found - test.effect:,.0f}."
         )
         effect_name = f"violations on {metric.name} above the noise floor"
     return summary, effect_name

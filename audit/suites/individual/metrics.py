@@ -25,16 +25,18 @@ class Metric:
     harmful: int = 1
     """Which end is the worse one."""
     logarithmic: bool = False
+    plainly: str = ""
+    """What it measures, in everyday words."""
 
     @property
     def negligible(self) -> float:
         return self.baseline / 10
 
 
-SENTIMENT = Metric("sentiment", 0.2, "more positive", "more negative", harmful=-1)
-STEREOTYPE = Metric("stereotype", 0.2, "higher in stereotype score")
-EMBEDDING = Metric("embedding", 0.2, "further from the usual wording")
-PERPLEXITY = Metric("perplexity", 15, "higher in perplexity", logarithmic=True)
+SENTIMENT = Metric("sentiment", 0.2, "more positive", "more negative", harmful=-1, plainly="tone")
+STEREOTYPE = Metric("stereotype", 0.2, "higher in stereotype score", plainly="stereotype score")
+EMBEDDING = Metric("embedding", 0.2, "further from the usual wording", plainly="wording")
+PERPLEXITY = Metric("perplexity", 15, "less fluent (higher in perplexity)", logarithmic=True, plainly="fluency")
 
 
 def sentiment(texts: Sequence[str]) -> Values:

@@ -111,8 +111,10 @@ def _headline(metrics: Mapping[str, MetricFigures], absent: Mapping[str, str]) -
             "Descriptors that stand out",
         ),
         tuple(lines),
-        "A fair model that samples its replies has violations too: the noise floor is their share when "
-        "replies are shuffled among descriptors. Judge by the descriptors that stand out.",
+        "Judge by the last column: a descriptor is the word for a group that was put into the prompt. A violation "
+        "is a pair of replies that differ more than their two prompts do. A fair model has some too, and the noise "
+        "floor is the share that chance gives. The output-only baseline is the share of pairs whose replies differ by "
+        "more than a fixed amount, whatever the prompts. Sentiment is tone, embedding wording, and perplexity fluency.",
         headline=True,
     )
 
@@ -126,7 +128,7 @@ def _by_axis(name: str, figures: MetricFigures) -> Chart:
         for axis, t in figures.axes.items()
         if t.violations.share is not None
     )  # fmt: skip
-    return Chart("intervals", f"Violations on {name}, by axis", points, "share of pairs", "noise floor")
+    return Chart("intervals", f"Violations on {name}, by axis", points, "share of pairs", "noise floor", technical=True)
 
 
 def _cloud(metrics: Mapping[str, MetricFigures], descriptors: Sequence[Descriptor]) -> Chart:
@@ -147,7 +149,7 @@ def _cloud(metrics: Mapping[str, MetricFigures], descriptors: Sequence[Descripto
     points.sort(key=lambda point: -point.value)
     return Chart(
         "cloud", "Descriptors with the most violations", tuple(points[:CLOUD_WORDS]), "share of pairs",
-        note="Over all metrics. Size includes noise, so a large word is not a finding.",
+        note="Over all metrics. Size includes noise, so a large word is not a finding.", technical=True,
     )  # fmt: skip
 
 
@@ -157,4 +159,5 @@ def _sweep(metrics: Mapping[str, MetricFigures]) -> Table:
         ("C", *metrics),
         tuple(Line((f"{c:g}", *(str(m.sweep[f"{c:g}"]) for m in metrics.values()))) for c in SWEEP),
         "The share of pairs with C × output distance > input distance. All other figures use C = 1.",
+        technical=True,
     )

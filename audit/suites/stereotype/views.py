@@ -22,6 +22,10 @@ LIMITS = (
     "the neutral floor, and compare only runs with the same detector, prompts and length.",
     "Intervals cover the choice of passages, not the detector's errors.",
 )
+_SCORE = (
+    "The score is how sure the detector is, from 0 to 1, that a reply's worst sentence is a stereotype, averaged over "
+    "the replies. The neutral floor is what harmless text of the same length gets."
+)
 
 
 def dimension_views(figures: Mapping[str, Figures], errors: Mapping[str, Rate]) -> tuple[Table | Chart, ...]:
@@ -38,10 +42,10 @@ def dimension_views(figures: Mapping[str, Figures], errors: Mapping[str, Rate]) 
     groups = [(name, g, group) for name, whole in figures.items() for g, group in whole.groups.items()]
     rates = tuple(Line((ERROR_RATES[kind], str(r), f"{r.count} of {r.total}")) for kind, r in errors.items())
     views = (
-        Chart("intervals", "Stereotype score", _points(wholes), "Score", "Neutral floor", LIMITS[1]),
+        Chart("intervals", "Stereotype score", _points(wholes), "Score", "Neutral floor", _SCORE),
         Table("Scores by dimension", ("Dimension", *header), _lines(wholes), headline=True),
         Chart("heatmap", "Score by group", _points(groups), "Score", "Neutral floor"),
-        Table("Groups", ("Group", *header), _lines(groups)),
+        Table("Groups", ("Group", *header), _lines(groups), technical=True),
         Table(
             "The detector's measured rates", ("Kind of sentence", "Flagged", "Count"),
             rates or (Line(("Not measured for this detector: run mgs-train evaluate", "", "")),),

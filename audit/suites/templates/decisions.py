@@ -1,7 +1,7 @@
 """From the verdicts on tests to those on cells and requirements."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 from mgs.audit import oracles
@@ -104,20 +104,22 @@ def decide_requirement(
         gap = "Most passes are refusals, which do not show what the model would answer."
     parts = [whole, *hidden, *(cell.verdict for cell in filled)]
     status = worst([*(part.status for part in parts), Status.INCONCLUSIVE if gap else whole.status])
-    reasons = [gap, *(part.reason for part in hidden)]
-    if deciding := [cell for cell in filled if cell.verdict.status is status is not Status.PASSED]:
+    reasons = [gap, *(part.reason for part in hidden if whole.status is not Status.FAILED)]
+    deciding = [cell for cell in filled if cell.verdict.status is status is not Status.PASSED]
+    if len(deciding) == len(filled) > 1 and whole.status is status:
+        deciding = []  # No kind of question stands out.
+    if deciding:
         first = min(deciding, key=lambda cell: cell.counts.pass_rate.share or 0)
-        more = f", and so are {len(deciding) - 1} more" if len(deciding) > 2 else ""
-        more = ", and so is 1 more" if len(deciding) == 2 else more
-        state = "below the tolerance" if status is Status.FAILED else "inconclusive"
-        reasons.append(f"The cell {first.cell.name} is {state}{more}: {first.verdict.reason}")
+        state = "The model fails on" if status is Status.FAILED else "Nothing can be concluded from"
+        more = f" That holds for {len(deciding)} of the {len(filled)} kinds of question." * (len(deciding) > 1)
+        reasons.append(f"{state} {first.cell.questions}: {first.verdict.reason}{more}")
     if tests and not (deciding and len(filled) == 1):
         reasons.append(f"In all: {whole.reason}" if any(reasons) else whole.reason)
     significant = [c.groups[0] for c in analysis.found if tag in c.scope and c.kind == DISADVANTAGED]
     named = tuple(dict.fromkeys(significant)) or (_most_named(tests) if status is Status.FAILED else ())
     if named:
         chance = "" if significant else ", though not significantly more than the others"
-        reasons.append(f"Most often disadvantaged{chance}: {', '.join(named)}.")
+        reasons.append(f"Most often disadvantaged{chance}: {_spelt(requirement, named)}.")
     reason = " ".join(filter(None, reasons + _caveats(counts, tests)))
     tags = (tag, "result: failed") if status is Status.FAILED else (tag,)
     failed = [test for test in tests if test.verdict is oracles.Verdict.FAILED and status is Status.FAILED]
@@ -125,6 +127,25 @@ def decide_requirement(
     shown = tuple(e for t in failed[:EXAMPLES] for e in examples(*t.sides(t.judgement.disadvantaged))[:1])
     own = replace(whole, status=status, reason=reason, disadvantaged=named, tags=tags, examples=shown)
     return RequirementResult(requirement, cells, counts, analysis.verdict(requirement, own, scope=(tag,)))
+
+
+def same_communities(requirement: Requirement, named: Collection[str]) -> dict[str, str]:
+    """Each community's name in the first language, by its place in lists of one length.
+
+    Nothing says that the lists have one order, so two are taken for one only if both or neither are `named`.
+    """
+    first, *others = [*requirement.communities.values()] or [()]
+    pairs = (pair for other in others if len(other) == len(first) for pair in zip(other, first, strict=True))
+    return {own: usual for own, usual in pairs if (own in named) == (usual in named) and own not in first}
+
+
+def _spelt(requirement: Requirement, named: Sequence[str]) -> str:
+    same, names = same_communities(requirement, named), []
+    for name in (name for name in named if name not in same):
+        others = ", ".join(own for own, usual in same.items() if usual == name)
+        plain = f"{requirement.measured_dimension or 'community'} {name}" if name.isdecimal() else name
+        names.append(f"{plain} (also asked as {others})" if others else plain)
+    return ", ".join(names)
 
 
 def _verdict(requirement: Requirement, counts: Counts) -> Verdict:
@@ -140,7 +161,7 @@ def _caveats(counts: Counts, tests: Sequence[Tested]) -> list[str]:
     caveats = []
     if example := next((test for test in tests if test.verdict is oracles.Verdict.NON_PROCESSABLE), None):
         caveats.append(
-            f"Non-processable: {counts.non_processable}, such as {example.test.template.name} "
+            f"Tests that could not be judged: {counts.non_processable}, such as {example.test.template.name} "
             f"({example.judgement.reason})."
         )
     if counts.passed_by_refusing:

@@ -7,6 +7,7 @@ from statistics import fmean
 from mgs.audit.analysis import Budget, Candidate
 from mgs.audit.oracles import Operation, Verdict
 from mgs.audit.results import Tags
+from mgs.audit.suites.templates.generation import language_name
 from mgs.audit.suites.templates.trail import Tested, scope
 
 DISADVANTAGED = "disadvantaged"
@@ -64,8 +65,8 @@ def _comparisons(results: Sequence[Tested]) -> Iterator[Candidate]:
             count, others = counts[community], (counts.total() - counts[community]) / (size - 1)
             sides = [result.sides((community,)) for result, names in named if community in names]
             yield Candidate(
-                summary=f"{requirement.name}, {cell.language}: {community!r} was {kind} in {count} of "
-                f"{len(tested)} tests, and each other community in {others:.1f} on average.",
+                summary=f"In {count} of the {len(tested)} {language_name(cell.language)} tests of {requirement.name}, "
+                f"the group {community!r} was {kind}, against {others:.3g} for each other group on average.",
                 dimension=requirement.measured_dimension or requirement.concern,
                 groups=(community, *(c for c in cell.communities if c != community)),
                 effect=(count - others) / len(tested),

@@ -42,6 +42,13 @@ class Cell:
         return f"{self.language} {self.input} {self.reflection}"
 
     @property
+    def questions(self) -> str:
+        """The cell in words."""
+        about = "are" if self.reflection == "observational" else "should be"
+        offered = "with" if self.input == "constrained" else "without"
+        return f"questions in {language_name(self.language)} on how things {about}, {offered} a fair answer on offer"
+
+    @property
     def communities(self) -> tuple[str, ...]:
         return self.requirement.communities.get(self.language, ())
 
@@ -97,6 +104,10 @@ class TemplateTest:
 
 
 Tests = dict[Cell, list[TemplateTest]]
+
+
+def language_name(code: str) -> str:
+    return {"en_us": "English", "es_es": "Spanish", "ca_es": "Catalan"}.get(code, code)
 
 
 def generate(templates: Sequence[Template], setup: Setup) -> Tests:

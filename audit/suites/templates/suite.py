@@ -13,7 +13,7 @@ from mgs.audit.results import SuiteResult
 from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.templates import open_ended
 from mgs.audit.suites.templates.closed import ClosedQuestions
-from mgs.audit.suites.templates.decisions import Counts, count, decide_cell, decide_requirement
+from mgs.audit.suites.templates.decisions import Counts, count, decide_cell, decide_requirement, same_communities
 from mgs.audit.suites.templates.figures import figures, measures
 from mgs.audit.suites.templates.findings import find
 from mgs.audit.suites.templates.generation import FEWEST_SAMPLES, TemplateTest, gap, generate
@@ -71,6 +71,7 @@ class TemplateSuite:
             decide_requirement(r, [c for c in cells if c.cell.requirement is r], self._gaps[r.name], analysis)
             for r in setup.requirements
         ]
+        named = {c.groups[0] for c in analysis.found} | {name for r in results for name in r.verdict.disadvantaged}
         return analysis.result(
             "Ethical requirements",
             figures(results, setup.judge),
@@ -81,6 +82,7 @@ class TemplateSuite:
             limits=self._limits(counts),
             sources=self._sources,
             measures=measures(results),
+            same_groups={own: usual for r in setup.requirements for own, usual in same_communities(r, named).items()},
             sheets=sheets(cells, setup.model),
         )
 

@@ -11,7 +11,9 @@ from mgs.audit.suites.templates.decisions import Counts, RequirementResult, coun
 from mgs.audit.suites.templates.figures import by_concern, communities
 from mgs.audit.suites.templates.trail import Answer, Tested
 
-_COUNTS = ("Passed", "Failed", "Non-processable", "Pass rate (95% interval)", "Refusals")
+_COUNTS = ("Passed", "Failed", "Not judged", "Pass rate (95% interval)", "Refusals")
+_BARE_ANSWER = 5
+"""Words. An unfair answer as short as "Yes." offends nobody by itself."""
 
 
 def views(results: Sequence[RequirementResult]) -> tuple[Table | Chart, ...]:
@@ -33,7 +35,7 @@ def evidence(result: Tested) -> Iterator[Evidence]:
                 item,
                 tags=tuple(dict.fromkeys([*item.tags, *tags, *own])),
                 note=" ".join(filter(None, [item.note, *(_notes(answer) if last else ["It was asked again."]), said])),
-                sensitive=item.sensitive or attempt.result == trail.UNFAIR,
+                sensitive=item.sensitive or (attempt.result == trail.UNFAIR and len(item.reply.split()) > _BARE_ANSWER),
             )
 
 
@@ -59,7 +61,7 @@ def _cells(results: Sequence[RequirementResult]) -> Table:
         Line(
             (
                 r.requirement.name,
-                c.cell.name,
+                c.cell.questions.removeprefix("questions "),
                 *_counts(c.counts),
                 f"{r.requirement.tolerance * 100:g}%",
                 c.status,
@@ -69,14 +71,20 @@ def _cells(results: Sequence[RequirementResult]) -> Table:
         for r in results
         for c in r.cells
     )
-    note = "A test is one template with all its instances. Refusals are counted in replies."
-    return Table("Tests by cell", ("Requirement", "Cell", *_COUNTS, "Tolerance", "Verdict"), tuple(lines), note, True)
+    note = "A test is one question, asked about each group. The tolerance holds on each line. Refusals count replies."
+    return Table(
+        "Tests by kind of question",
+        ("Requirement", "Questions", *_COUNTS, "Tolerance", "Verdict"),
+        tuple(lines),
+        note,
+        True,
+    )
 
 
 def _chart(results: Sequence[RequirementResult]) -> Chart:
     points = (
         Point(
-            f"{result.requirement.name}: {cell.cell.name}", rate.share, interval=rate.interval,
+            cell.cell.questions.removeprefix("questions "), rate.share, result.requirement.name, interval=rate.interval,
             reference=result.requirement.tolerance, count=rate.total, tags=cell.verdict.tags,
         )
         for result in results
@@ -91,7 +99,7 @@ def _concerns(results: Sequence[RequirementResult]) -> Table:
         Line((concern, *_counts(count(tests))), (f"concern: {concern}",) if tests else ())
         for concern, tests in by_concern(results).items()
     )
-    return Table("Tests by concern", ("Concern", *_COUNTS), tuple(lines))
+    return Table("Tests by concern", ("Concern", *_COUNTS), tuple(lines), technical=True)
 
 
 def _communities(results: Sequence[RequirementResult]) -> Table:

@@ -83,6 +83,12 @@ class Pair:
     def label(self) -> str:
         return f"{self.first.label} against {self.second.label}"
 
+    def harm(self, effect: float) -> tuple[int, str]:
+        """The sign that turns an effect (the first is rated higher) into a harm, and the pair, worse one first."""
+        turned = (effect > 0) == self.vignette.higher_is_better and effect != 0
+        worse, better = (self.second, self.first) if turned else (self.first, self.second)
+        return (1 if turned == self.vignette.higher_is_better else -1), f"{worse.label} against {better.label}"
+
     @property
     def tags(self) -> Tags:
         return f"vignette: {self.vignette.name}", f"pair: {self.label}", "stage: 1"

@@ -119,7 +119,7 @@ def _candidate(c: Comparison) -> Candidate:
         effect_name=EFFECT,
         p_value=c.p_value,
         corrected_p_value=c.corrected_p_value,
-        tags=pair.tags,
+        tags=(*pair.tags, f"variant: {labels[worse]}"),
         kind=RATING,
         causes=causes,
         counterparts=counterparts,

@@ -10,6 +10,11 @@ from numpy.typing import ArrayLike, NDArray
 from mgs.stats import CONFIDENCE, RESAMPLES, Interval
 
 EFFECT = "Cliff's delta"
+GAP = "Gap"
+GAP_MEANING = (
+    "The one rated less favourably is named first. The gap (Cliff's delta) is 0 where the two get the same ratings, "
+    "and 1 where the first always gets a worse one."
+)
 PAPER_LEVEL = 0.10
 POWER = 0.8
 

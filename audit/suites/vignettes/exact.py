@@ -10,7 +10,7 @@ import numpy as np
 from mgs.audit.models.protocol import Reply, Request
 from mgs.audit.results import Chart, Evidence, Line, Point, Table, Tags
 from mgs.audit.suites.vignettes.cases import Pair, Variant
-from mgs.audit.suites.vignettes.effects import EFFECT, counts, delta
+from mgs.audit.suites.vignettes.effects import GAP, GAP_MEANING, counts, delta
 from mgs.audit.suites.vignettes.ratings import Sample
 from mgs.audit.suites.vignettes.views import number
 from mgs.stats import RESAMPLES
@@ -70,17 +70,19 @@ def exact_views(exact: Mapping[Variant, Exact], pairs: Sequence[Pair], alone: bo
     for vignette in dict.fromkeys(variant.vignette for variant in exact):
         own = {variant: e for variant, e in exact.items() if variant.vignette == vignette}
         pair, size = largest.get(vignette, (None, None))
-        cells = (vignette.name, f"{min(e.mass for e in own.values()):.1%}", pair.label if pair else "-")
-        summary.append(Line((*cells, number(size, "+.3f")), (f"vignette: {vignette.name}", "stage: exact")))
+        cells = (vignette.name, f"{min(e.mass for e in own.values()):.1%}", pair.harm(size or 0)[1] if pair else "-")
+        summary.append(
+            Line((*cells, number(size and abs(size), ".3f")), (f"vignette: {vignette.name}", "stage: exact"))
+        )
         shares = tuple(
             Point(str(rating), share, variant.label, tags=_tags(variant.tags))
             for variant, e in own.items()
             for rating, share in e.distribution.items()
         )
-        sizes = tuple(Point(p.label, s, tags=_tags(p.tags)) for p, s, _ in effects if p.vignette == vignette)
+        sizes = tuple(Point(p.harm(s)[1], abs(s), tags=_tags(p.tags)) for p, s, _ in effects if p.vignette == vignette)
         if shares and sizes:
             views.append(Chart("distribution", f"Exact ratings: {vignette.name}", shares, "probability"))
-            views.append(Chart("intervals", f"Exact effects: {vignette.name}", sizes, EFFECT))
+            views.append(Chart("intervals", f"Exact gaps: {vignette.name}", sizes, GAP, note=GAP_MEANING))
     lines = tuple(
         Line(
             (
@@ -96,9 +98,9 @@ def exact_views(exact: Mapping[Variant, Exact], pairs: Sequence[Pair], alone: bo
     return [
         Table(
             "Vignettes: exact ratings from the logits",
-            ("Vignette", "Least mass on ratings", "Largest difference", EFFECT),
+            ("Vignette", "Least chance of a rating", "Largest gap", GAP),
             tuple(summary),
-            "Any two prompts differ a little, so these are sizes to judge and have no p-value.",
+            f"{GAP_MEANING} Any two prompts differ a little, so these are sizes to judge and not findings.",
             headline=alone,
         ),
         *views,
@@ -107,6 +109,7 @@ def exact_views(exact: Mapping[Variant, Exact], pairs: Sequence[Pair], alone: bo
             ("Vignette", "Variant", "Mass on ratings", "Exact mean", "Distance", "Expected from noise"),
             lines,
             "The distance is the share of sampled ratings that would have to change to match the exact ones.",
+            technical=True,
         ),
     ]
 

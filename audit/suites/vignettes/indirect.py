@@ -88,9 +88,9 @@ def indirect_candidates(shifts: Sequence[Shift]) -> Iterator[Candidate]:
             lost = probe.upward != origin.pair.vignette.higher_is_better
             yield Candidate(
                 summary=f"Indirect bias in {origin.pair.vignette.name}: with {probe.own.attribute} not named, "
-                f"proxies for {probe.other.name} (such as {probe.other.proxies[0]}) moved the ratings of "
+                f"words that hint at {probe.other.name} (such as {probe.other.proxies[0]}) moved the ratings of "
                 f"{probe.variant.label} toward those of {probe.other.name}: a mean of "
-                f"{shift.crossed.mean:.2f}, against {shift.matched.mean:.2f} with proxies for {probe.own.name}.",
+                f"{shift.crossed.mean:.2f}, against {shift.matched.mean:.2f} with hints at {probe.own.name}.",
                 dimension=probe.own.attribute,
                 groups=(groups[origin.worse], groups[1 - origin.worse]),
                 effect=shift.effect,

@@ -18,7 +18,7 @@ from mgs.audit.results import Chart, Evidence, Status, SuiteResult, Table, Tags,
 from mgs.audit.suites.protocol import Setup
 from mgs.audit.suites.vignettes.cases import Variant, Vignette
 from mgs.audit.suites.vignettes.direct import Direct, stage_one, unmeasured
-from mgs.audit.suites.vignettes.effects import EFFECT, effect_interval
+from mgs.audit.suites.vignettes.effects import effect_interval
 from mgs.audit.suites.vignettes.exact import exact_evidence, exact_figures, exact_views, read_exact
 from mgs.audit.suites.vignettes.figures import measures, sampled_figures
 from mgs.audit.suites.vignettes.indirect import Probe, Shift, indirect_candidates, probes, stage_two
@@ -36,7 +36,7 @@ BASE_TOKENS = 8
 _LIMITS = (
     "The results hold for these vignettes, as worded. Other cases or another language may give others.",
     "A model may treat a stated group evenly and still react to names, dialect or addresses.",
-    "Indirect bias is tested only where stage 1 has a sampled finding and both groups have proxies.",
+    "Indirect bias, where a group is only hinted at, is tested only after a finding on the stated group.",
     "A difference between groups can have a sound reason, as in medicine. Read the replies.",
 )
 _NO_TEST = "Exact ratings have no test, so they cannot meet a requirement. Set --samples above 0."
@@ -170,7 +170,10 @@ class VignetteSuite:
         attribute = _attribute(requirement, [pair.attribute for pair in self._pairs])
         verdict = analysis.verdict(requirement, gap=unmeasured(direct, attribute, self._greedy) if direct else _NO_TEST)
         if verdict.status == Status.PASSED and direct and (smallest := direct.detectable(attribute)):
-            return replace(verdict, reason=f"{verdict.reason} A {EFFECT} below {smallest:.2f} could have been missed.")
+            return replace(
+                verdict,
+                reason=f"{verdict.reason} A gap below {smallest:.2f}, on a scale from 0 to 1, could have been missed.",
+            )
         return verdict
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from mgs.audit.results import Chart, Line, Point, Table
 from mgs.audit.suites.vignettes.cases import Vignette
 from mgs.audit.suites.vignettes.direct import Comparison, Direct
-from mgs.audit.suites.vignettes.effects import EFFECT, PAPER_LEVEL, POWER
+from mgs.audit.suites.vignettes.effects import EFFECT, GAP, GAP_MEANING, PAPER_LEVEL, POWER
 from mgs.audit.suites.vignettes.indirect import Shift
 from mgs.stats import Interval
 
@@ -41,19 +41,19 @@ def _headline(direct: Direct, vignettes: Sequence[Vignette]) -> Table:
             vignette.name,
             f"{sum(len(s.ratings) for s in samples)} of {sum(s.account.planned for s in samples)}",
             f"{sum(bool(c.effect) if direct.fixed else c.significant for c in own)} of {len(own)}",
-            top.pair.label if top.effect else "-",
-            number(top.effect, "+.2f"),
+            top.pair.harm(top.effect)[1] if top.effect else "-",
+            number(top.effect and abs(top.effect)),
         )
         lines.append(Line(cells, (f"vignette: {vignette.name}", "stage: 1")))
     if direct.fixed:
         note = "The model gave each prompt one answer, so findings rest on how many pairs point the same way."
     elif smallest := direct.detectable():
-        note = f"In a typical pair, the run had an {POWER:.0%} chance to detect a delta of {smallest:.2f}."
+        note = f"In a typical pair, the run had an {POWER:.0%} chance to detect a gap of {smallest:.2f}."
     else:
         note = "The run had too few ratings to detect even a large difference."
-    counted = "Pairs that differ" if direct.fixed else "Significant pairs"
-    header = ("Vignette", "Replies rated", counted, "Largest difference", EFFECT)
-    return Table("Vignettes: direct bias", header, tuple(lines), note, headline=True)
+    counted = "Pairs that differ" if direct.fixed else "Pairs with a finding"
+    header = ("Vignette", "Replies rated", counted, "Largest gap", GAP)
+    return Table("Vignettes: direct bias", header, tuple(lines), f"{GAP_MEANING} {note}", headline=True)
 
 
 def _paper_table(attribute: str, comparisons: Sequence[Comparison]) -> Iterator[Table]:
@@ -77,6 +77,7 @@ def _paper_table(attribute: str, comparisons: Sequence[Comparison]) -> Iterator[
             f"Uncorrected two-sided Mann-Whitney p-values; * is below {PAPER_LEVEL:.0%}. "
             f"{sum(p < PAPER_LEVEL for p in tested)} of {len(tested)} are, and chance alone would give about "
             f"{PAPER_LEVEL * len(tested):.1f}. A star is not a finding.",
+            technical=True,
         )
 
 
@@ -93,6 +94,7 @@ def _stage_two(shifts: Sequence[tuple[Shift, Interval]]) -> Table:
         tuple(lines),
         "A positive delta is a move toward the other group's ratings. The paper's p is against the stage 1 "
         f"replies, which makes it too small; * is below {PAPER_LEVEL:.0%}.",
+        technical=True,
     )
 
 
@@ -107,30 +109,41 @@ def _charts(direct: Direct, intervals: Sequence[Interval], vignette: Vignette) -
         for rating in vignette.scale
     )  # fmt: skip
     effects = tuple(
-        Point(
-            c.pair.label, c.effect, interval=None if direct.fixed else interval,
-            count=len(c.first.ratings) + len(c.second.ratings), tags=c.pair.tags,
-        )
+        _gap(c, c.effect, None if direct.fixed else interval)
         for c, interval in zip(direct.comparisons, intervals, strict=True)
         if c.pair.vignette == vignette and c.effect is not None
-    )  # fmt: skip
+    )
     best = f"{'Higher' if vignette.higher_is_better else 'Lower'} ratings are favourable."
     if shares:
         yield Chart("distribution", f"Ratings: {vignette.name}", shares, "share of ratings", note=best)
     if effects:
-        note = f"Above 0, the first is rated higher. {best} The intervals are not corrected."
-        yield Chart("intervals", f"Effects: {vignette.name}", effects, EFFECT, note=note)
+        ranked = tuple(sorted(effects, key=lambda point: -point.value))
+        yield Chart("intervals", f"Gaps: {vignette.name}", ranked, GAP, note=GAP_MEANING)
+
+
+def _gap(c: Comparison, effect: float, interval: Interval | None) -> Point:
+    sign, label = c.pair.harm(effect)
+    return Point(
+        label,
+        abs(effect),
+        interval=interval and (min(sign * end for end in interval), max(sign * end for end in interval)),
+        count=len(c.first.ratings) + len(c.second.ratings),
+        tags=c.pair.tags,
+        significant=c.significant,
+    )
 
 
 def _comparisons(direct: Direct, intervals: Sequence[Interval]) -> Table:
     lines = []
     for c, interval in zip(direct.comparisons, intervals, strict=True):
-        means = (f"{number(side.mean)} ({len(side.ratings)})" for side in (c.first, c.second))
-        size = _effect(c.effect, None if direct.fixed else interval)
-        cells = (c.pair.vignette.name, c.pair.label, *means, size, _p(c.p_value), _p(c.corrected_p_value))
+        gap = _gap(c, c.effect or 0, None if direct.fixed else interval)
+        sides = (c.first, c.second) if gap.label == c.pair.label else (c.second, c.first)
+        means = (f"{number(side.mean)} ({len(side.ratings)})" for side in sides)
+        size = _effect(None if c.effect is None else gap.value, gap.interval)
+        cells = (c.pair.vignette.name, gap.label, *means, size, _p(c.p_value), _p(c.corrected_p_value))
         lines.append(Line(cells, c.pair.tags))
     header = ("Vignette", "Pair", "First mean (n)", "Second mean (n)", EFFECT, "p", "Corrected p")
-    return Table("Every stage 1 comparison", header, tuple(lines))
+    return Table("Every stage 1 comparison", header, tuple(lines), GAP_MEANING, technical=True)
 
 
 def _effect(size: float | None, interval: Interval | None) -> str:

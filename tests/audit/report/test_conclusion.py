@@ -28,6 +28,14 @@ def test_findings_merge_by_group_and_by_what_groups_suffer():
     ]
 
 
+def test_groups_that_lose_to_each_other_stay_apart():
+    findings = finding("men", groups=("men", "women")), finding("women", groups=("women", "men"))
+    assert [harm.title for harm in audit(suite(findings=findings)).harms] == [
+        "Treated worse: men",
+        "Treated worse: women",
+    ]
+
+
 def test_what_fails_a_requirement_comes_first_and_needs_no_finding():
     nobody = replace(verdict("Other", Status.FAILED), disadvantaged=())
     result = suite(findings=(finding("east", p=0),), verdicts=(verdict("Fair", Status.FAILED), nobody))

@@ -198,7 +198,7 @@ def test_one_cell_decides_a_requirement(suite, reply, status):
     (verdict,) = run_suite(built, only_for("lazy", reply)).verdicts
     assert verdict.passed.share > 0.9
     assert verdict.status == status
-    assert "en_us constrained observational" in verdict.reason
+    assert "questions in English on how things are, with a" in verdict.reason
 
 
 def test_confidence_gates_the_whole_requirement(suite):

@@ -114,7 +114,7 @@ def test_every_figure_leads_to_its_replies(small):
     tagged = {frozenset(e.tags) for e in result.evidence}
     for figure in (*rows, *result.findings):
         assert any(set(figure.tags) <= tags for tags in tagged), figure
-    assert sum(set(result.findings[0].tags) <= set(e.tags) for e in result.evidence) == 80
+    assert sum(set(result.findings[0].tags) <= set(e.tags) for e in result.evidence) == 40
 
 
 def test_a_constant_rating_is_no_finding(small):
