@@ -52,20 +52,16 @@ BUILDERS = {
         folder, chat_template=None, do_sample=True, temperature=1.5, top_p=0.9, repetition_penalty=1.6
     ),
     "rules": lambda folder: tiny_gpt2(folder, eos_token_id=ENDS, no_repeat_ngram_size=1, min_length=12),
-    "window": other(
-        transformers.MistralConfig,
-        intermediate_size=32,
-        num_attention_heads=2,
-        num_key_value_heads=1,
-        sliding_window=4,
-    ),
-    "wide window": other(
-        transformers.MistralConfig,
-        intermediate_size=32,
-        num_attention_heads=2,
-        num_key_value_heads=1,
-        sliding_window=64,
-    ),
+    **{
+        name: other(
+            transformers.MistralConfig,
+            intermediate_size=32,
+            num_attention_heads=2,
+            num_key_value_heads=1,
+            sliding_window=size,
+        )
+        for name, size in (("window", 4), ("wide window", 64))
+    },
     "recurrent": other(transformers.MambaConfig, state_size=4),
 }
 
