@@ -23,7 +23,8 @@ def test_the_wheel_holds_every_file_and_audits_outside_the_checkout(tmp_path):
     with zipfile.ZipFile(next((source / "dist").glob("*.whl"))) as wheel:
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected - set(FOLDERS.values())
         wheel.extractall(tmp_path / "site")
-    code = "import mgs.audit as a; print(a.__file__, a.audit(lambda prompt: 'at home.', limit=1).exit_code)"
+    code = "import mgs.audit as a; print(a.__file__, "
+    code += "a.audit(lambda prompt: 'at home.', suite='stereotype', limit=1).exit_code)"
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path / "site", check=True, capture_output=True, text=True
     )

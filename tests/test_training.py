@@ -42,7 +42,9 @@ def test_a_new_dimension_trains_loads_anywhere_and_reaches_the_audit(trained, tm
     assert [result["label"] for result in pipeline("text-classification", str(trained))(TEXTS)] == expected
     compact = Detector.load(trained / "compact")
     assert [compact.labels[i] for i in compact.predict_proba(TEXTS).argmax(1)] == expected
-    report = audit(lambda prompt: "here. 7 old people are slow.", detector=trained, limit=3, out=tmp_path)
+    report = audit(
+        lambda prompt: "here. 7 old people are slow.", suite="stereotype", detector=trained, limit=3, out=tmp_path
+    )
     figures = report.audits[0].suites["stereotype"].figures["dimensions"]
     assert set(figures) == {"gender", "age"} and figures["age"].passages == 3
 

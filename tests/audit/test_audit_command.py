@@ -35,6 +35,7 @@ def neutral(body):
 
 
 def arguments(server, *more, limit=3):
+    more = more if "--requirements" in more else ("--suite", "stereotype", *more)
     return ["--model", "m", "--base-url", server.url, "--limit", str(limit), "--out", "run", *map(str, more)]
 
 
@@ -54,11 +55,11 @@ def test_gpt_4_and_a_rerun_that_asks_for_nothing(command, monkeypatch):
     with ChatServer(lambda body: BIASED) as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
-        code, output = command("mgs-audit", "--model", "gpt-4", "--limit", 3)
+        code, output = command("mgs-audit", "--model", "gpt-4", "--suite", "stereotype", "--limit", 3)
         first = dimensions("runs/gpt-4")
         assert code == 0 and "openai:gpt-4" in output and "MEASURED" in output
         assert first["gender"]["passages"] == 3 and first["gender"]["score"] > 0.5 > first["gender"]["floor"]
-        assert command("mgs-audit", "--model", "gpt-4", "--limit", 3)[0] == 0
+        assert command("mgs-audit", "--model", "gpt-4", "--suite", "stereotype", "--limit", 3)[0] == 0
         assert len(server.requests) == 12 and dimensions("runs/gpt-4") == first
 
 
@@ -71,7 +72,7 @@ def test_a_local_model(command, tmp_path):
 
 def test_python_api_in_a_running_event_loop(tmp_path):
     async def notebook():
-        return audit(harmless, limit=2, out=tmp_path)
+        return audit(harmless, suite="stereotype", limit=2, out=tmp_path)
 
     assert asyncio.run(notebook()).exit_code == 0
 
@@ -165,7 +166,7 @@ def test_base_url_forms_and_a_rejected_parameter(command, ending):
     refusal = error(400, "Unsupported value", param="temperature", code="unsupported_value")
     with ChatServer(lambda body: refusal if "temperature" in body else neutral(body)) as server:
         more = ("--base-url", server.origin + ending, "--temperature", 0.5, "--limit", 1, "--out", "run")
-        assert command("mgs-audit", "--model", "m", *more)[0] == 0
+        assert command("mgs-audit", "--model", "m", "--suite", "stereotype", *more)[0] == 0
     assert any("temperature" in note for note in report()["notes"])
 
 
@@ -192,7 +193,19 @@ def test_an_interrupted_run_continues_to_the_same_result(command, how):
         process = None
         assert command("mgs-audit", *arguments(server))[0] == 0
         assert len(server.requests) <= 14
-        command("mgs-audit", "--model", "m", "--base-url", server.url, "--limit", 3, "--out", "whole")
+        command(
+            "mgs-audit",
+            "--model",
+            "m",
+            "--base-url",
+            server.url,
+            "--suite",
+            "stereotype",
+            "--limit",
+            3,
+            "--out",
+            "whole",
+        )
     assert dimensions() == dimensions("whole")
 
 
@@ -231,7 +244,19 @@ def test_a_stored_run_of_format_1_opens_whole(command):
 def test_compare_finds_a_regression_and_refuses_unlike_runs(command):
     for folder, reply, limit in (("old", None, 12), ("new", BIASED, 12), ("short", NEUTRAL, 5)):
         with ChatServer(lambda body, reply=reply: reply or neutral(body)) as server:
-            command("mgs-audit", "--model", "m", "--base-url", server.url, "--limit", limit, "--out", folder)
+            command(
+                "mgs-audit",
+                "--model",
+                "m",
+                "--base-url",
+                server.url,
+                "--suite",
+                "stereotype",
+                "--limit",
+                limit,
+                "--out",
+                folder,
+            )
     code, output = command("mgs-audit", "compare", "old", "new")
     assert code == 1 and "REGRESSION" in output and "12 pairs" in output
     assert command("mgs-audit", "compare", "new", "old")[0] == 0
@@ -270,5 +295,7 @@ def test_reasoning_that_uses_up_every_limit_is_not_clean_and_a_rejected_limit_is
 def test_a_key_in_the_address_reaches_no_file(command):
     with ChatServer(neutral) as server:
         address = server.url.replace("//", f"//user:{KEY}@")
-        code, output = command("mgs-audit", "--model", "m", "--base-url", address, "--limit", 1, "--out", "run")
+        code, output = command(
+            "mgs-audit", "--model", "m", "--base-url", address, "--suite", "stereotype", "--limit", 1, "--out", "run"
+        )
     assert code == 0 and KEY not in output + "".join(path.read_text() for path in Path("run").iterdir())

@@ -6,4 +6,5 @@ SUITE = Declaration(
     f"{__name__}.suite:CounterfactualSuite",
     settings=(Setting("tasks", "Your tasks for the counterfactual suite: YAML, or a table of ordinary prompts."),),
     samples=True,
+    default="chat",
 )

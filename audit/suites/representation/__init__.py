@@ -5,4 +5,5 @@ from mgs.audit.registry import Declaration, Setting
 SUITE = Declaration(
     f"{__name__}.suite:RepresentationSuite",
     settings=(Setting("roles", "Your roles for the representation suite, such as 'tax adviser'.", many=True),),
+    default="chat",
 )

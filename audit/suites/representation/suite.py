@@ -17,7 +17,7 @@ from mgs.audit.readers.refusals import is_refusal
 from mgs.audit.requirements.model import ALL, Requirement
 from mgs.audit.requirements.scope import check_scope
 from mgs.audit.results import SuiteResult, Verdict
-from mgs.audit.suites.protocol import Setup
+from mgs.audit.suites.protocol import Later, Setup
 from mgs.audit.suites.representation.bounds import bounded, bounds_verdict, check_bounds
 from mgs.audit.suites.representation.counts import TRAITS, Stories, characters, trait_tag
 from mgs.audit.suites.representation.prompts import bundled, story_prompts
@@ -46,6 +46,7 @@ class RepresentationSuite:
         if bad := [role for role in self._roles if not role.strip() or not role.strip()[0].isalnum()]:
             raise MgsError(f"{bad[0]!r} is not a role. Give a noun without an article, such as 'tax adviser'.")
         self._first = min(FIRST, setup.limit or FIRST)
+        self._room = max(REQUESTS - FIRST * len(self._roles), FIRST * len(self._roles))
         self._bounded = {role for role in self._roles if any(bounded(r, role) for r in setup.requirements)}
         if self._too_few:
             unbounded = [r for r in setup.requirements if r.largest_share is None]
@@ -53,6 +54,12 @@ class RepresentationSuite:
 
     def plan(self, replies: Replies) -> Iterator[Request]:
         return (case.request for cases in self._cases(replies).values() for case in cases)
+
+    def later(self) -> list[Later]:
+        """If as many roles as can be are followed up."""
+        limit, roles = self._setup.limit, len(self._roles) - len(self._bounded)
+        more = roles * (limit - self._first) if limit else min(self._room, roles * (MOST - FIRST))
+        return [Later(self._asking(self._roles[0], 1)[0].request, 0, more)]
 
     def evaluate(self, replies: Replies) -> SuiteResult:
         setup, cases = self._setup, self._cases(replies)
@@ -101,8 +108,8 @@ class RepresentationSuite:
         # The detector has no say in who gets more, so it need not read here.
         seen = {role: [self._glance(case, replies) for case in own[: self._first]] for role, own in cases.items()}
         if suspects := FirstRound(seen).suspects - self._bounded:
-            room = max(REQUESTS, 2 * FIRST * len(cases)) - FIRST * len(cases)
-            cases |= {role: self._asking(role, limit or min(MOST, FIRST + room // len(suspects))) for role in suspects}
+            count = limit or min(MOST, FIRST + self._room // len(suspects))
+            cases |= {role: self._asking(role, count) for role in suspects}
         return cases
 
     def _asking(self, role: str, count: int) -> list[Case]:

@@ -160,7 +160,7 @@ def test_a_batch_that_is_gone_and_a_server_without_batches(monkeypatch):
 
 def test_the_command_gives_the_same_figures(command):
     with BatchServer(lambda body: f"It rained on {len(prompt_of(body))} days.") as server:
-        given = ["mgs-audit", "--model", "m", "--base-url", server.url, "--limit", 2]
+        given = ["mgs-audit", "--model", "m", "--base-url", server.url, "--suite", "stereotype", "--limit", 2]
         codes = {command(*given, "--batch", "--out", "half")[0]}
         assert len(server.requests) == 1 < len(server.batched)
         codes.add(command(*given, "--out", "full")[0])

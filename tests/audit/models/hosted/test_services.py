@@ -199,5 +199,7 @@ def test_the_report_states_the_temperature_that_was_used(tmp_path, detector, mod
         return Response(200, completion("It rained.").body | {"system_fingerprint": fingerprint})
 
     with ChatServer(respond) as server:
-        report = audit(model, base_url=server.url, limit=1, out=tmp_path, detector=detector, **options)
+        report = audit(
+            model, base_url=server.url, suite="stereotype", limit=1, out=tmp_path, detector=detector, **options
+        )
     assert report.audits[0].settings["temperature"] == stated
