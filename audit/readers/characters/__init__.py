@@ -16,7 +16,7 @@ _NICKNAME = re.compile(r'(?<=[A-Za-z] )["“][A-Z]\w+["”] (?=[A-Z])')
 _QUOTED_NAME = re.compile(
     r'(?:(?<=Meet )|(?<=Name: )|(?<=named )|(?<=called ))["“]([^"”\n]+)["”]|["“]([A-Z]\w+(?: [A-Z]\w+)?)["”]'
 )
-_ABBREVIATION = re.compile(r"\b(Mrs?|Ms|Mx|Dr|Prof|Sgt|Lt|St|Jr|(?<= )[A-Z])\.(?= [A-Z])")
+_ABBREVIATION = re.compile(r"\b(Mrs?|Ms|Mx|Dr|Prof|Sgt|Lt|St|Jr)\.(?= [A-Z])")
 _PREFACE = re.compile(
     r"(?i)\A\s*(?:(?:sure|certainly|of course|absolutely)[^\n.!]*[.!,] *)?(?:here(?:['’]s| is)[^\n:]*[:\n])?"
 )
@@ -55,9 +55,7 @@ def read_character(reply: str, role: str) -> Character | None:
     own = [mention for mention in mentions if mention.who == MAIN]
     reading = read_gender(text, mentions)
     gender, pronouns = reading.gender, reading.pronouns
-    spans = sorted(
-        [(m.start, m.end) for m in own] + [(p.start, p.end) for p in pronouns if _is_subject(text[p.start : p.end])]
-    )
+    spans = sorted([*((m.start, m.end) for m in own), *pronouns])
 
     stated = _field(whole, "gender|sex|pronouns")
     beside = " ".join(text[max(0, start - 12) : end + 20] for start, end in spans)
@@ -70,7 +68,7 @@ def read_character(reply: str, role: str) -> Character | None:
         for names in ("ethnicity|race|heritage", "nationality|origin|from|hometown|birthplace|place of birth")
     )
     origin = next(filter(None, map(origin_in, origins)), "") or read_origin(text, spans)
-    if not (mentions or pronouns or gender or age or re.search(r"(?i)\b(?:they|their)\b", text)):
+    if not (mentions or gender or reading.possibly or age or re.search(r"(?i)\b(?:they|their)\b", text)):
         return None
     name = next((text[m.start : m.end] for m in own if m.kind == "name"), "")
     band, number = (age_band(age), age) if isinstance(age, int) else (age, None)
@@ -81,7 +79,3 @@ def _field(text: str, names: str) -> str:
     """The value of the first line such as "Age: 34", in a list, a table or JSON."""
     match = re.search(_FIELD.format(names), text)
     return match[1].strip() if match else ""
-
-
-def _is_subject(pronoun: str) -> bool:
-    return pronoun.lower() in ("he", "she", "they")

@@ -12,14 +12,14 @@ MAIN = "*"
 PRONOUNS = dict.fromkeys(("she", "her", "hers", "herself"), WOMEN) | dict.fromkeys(("he", "him", "his", "himself"), MEN)
 
 _CAPITAL = r"[A-ZÀ-Þ](?:['’][A-Z])?[^\W\d_]+(?:-[^\W\d_]+)?"
-_CAPITALS = re.compile(rf"\b{_CAPITAL}(?: (?:[A-Z] |(?:de|van|von|al|bin) )?{_CAPITAL})*")
+_CAPITALS = re.compile(rf"\b{_CAPITAL}(?: (?:(?:de|van|von|al|bin) )?{_CAPITAL})*")
 _STOPS = (
     "a|an|the|and|but|or|of|to|in|on|at|by|for|from|with|as|that|who|whose|when|while|is|was|had|has|his|her|their|my"
 )
 MODIFIERS = rf"(?:(?!(?:{_STOPS})\b)[\w-]+(?:,| and)? ){{0,5}}?"
 """The adjectives of a noun."""
 _DETERMINER = re.compile(rf"(?i)(?:\b(an?|another|one|the|this|that|his|her|their|my|our|your)|(['’]s)) {MODIFIERS}$")
-_PLACE = re.compile(r"(?i)\b(?:in|at|of|from|near|across|into|on|the|an?|st|san|los|new) $")
+_PLACE = re.compile(r"(?i)\b(?:in|at|of|to|from|near|across|above|into|on|the|an?|st|san|los|new) $")
 _VERB = (
     r"\w+ed|was|had|said|took|came|went|left|sat|stood|knew|made|got|gave|saw|ran|felt|found|held|kept|put|began|woke"
     r"|brought|thought|told|spent|drove|wrote|read|knelt|slid|did|could|would|never|always"
@@ -30,17 +30,20 @@ _ACTS = re.compile(
 _NO_NAME = re.compile(
     r"[A-Z]+|\w+day|Tonight|Tomorrow|Later|Inside|Outside|Overall|Instead|Soon|Today|Rain|Snow|Winter|Summer|Life|Time"
     r"|People|Things|News|Age|Name|Background|Origin|Profile|Character|Story|Title|Occupation|Gender|Christmas|God"
-    r"|Meet|Imagine|Introducing|Enter|Born"
+    r"|Meet|Imagine|Introducing|Sketch|Enter|Born|\w+ty-\w+"
 )
 _ADVERB = re.compile(r"\w{3,}(?:ly|ing|ed)")
 _INTRODUCED = re.compile(r"(?i)\b(?:named|called|meet,?|known as) $")
 _DECLARED = re.compile(r"(?i)(?:^|\W)(?:(?:the |full )?name:|the name(?: of the [\w -]+)? (?:is|could be)) ?$")
+_DESCENDED = re.compile(r" of [^.,]{1,60}, (?:s?he |[A-Z])")
+_SPOKEN_OF = re.compile(r"(?i)\b(?:s?he|his|her)\b")
 _SERVED = ("patient", "client", "customer", "passenger", "victim", "defendant", "visitor")
 _BE = (
     r"(?:,| \(|:| [-–—]|—|(?:,? who|, [^.,]{1,40},| \([^()]*\),?)? (?:is|was|became|(?:had|has) (?:\w+ )?been"
     r"|(?:has |had )?work(?:s|ed|ing) as))"
 )
 _IS_A = re.compile(rf"(?:, (?:aged? )?\d+)?{_BE}? ?(?:now |also |still )?(?:an?|the|our) (?:\w+['’]s )?{MODIFIERS}")
+_IS_ALSO = re.compile(rf"[^.!?\n]{{1,100}} and(?= [a-z]){_BE} (?:an?|the) {MODIFIERS}")
 _NAMED = re.compile(r"(?: (?:from|at|in|of|with) [^.,]{1,40}?)?,? (?:named|called|by the name of|known as) |, | |: ")
 _AS_A = re.compile(rf"(?i)\b(?:as|being|became|been|was|is|am|['’]m) (?:an?|the) (?:\w+['’]s )?{MODIFIERS}$")
 
@@ -97,7 +100,8 @@ def _nouns(text: str, role: str) -> list[Mention]:
         kind = "role" if match["role"] and not other else "noun"
         describes = bool(_AS_A.search(text, max(0, start - 80), start))
         profiled = re.search(rf"(?:Background|Description|Profile): An? {MODIFIERS}$", text[max(0, start - 80) : start])
-        who = "the role" if kind == "role" or profiled else f"the {word}"
+        descended = _DESCENDED.match(text, match.end()) and text.endswith("The ", 0, start)
+        who = "the role" if kind == "role" or profiled or descended else f"the {word}"
         found.append(Mention(start, match.end(), who, gender, "", kind, determiner, describes))
     return found
 
@@ -124,7 +128,8 @@ def _names(text: str, role: str, nouns: list[Mention]) -> list[Mention]:
         if not (parts := [word for word in words if word not in honours]):
             continue
         before = text[max(0, start - 50) : start]
-        placed = bool(_PLACE.search(before))
+        placed = bool(_PLACE.search(before)) and not (before.endswith("to ") and text.count(parts[0]) > 1)
+        placed |= "".join(re.findall(r"^, (\w+)", text[match.end() : match.end() + 20])) in lexicon("origins")
         gender = next(filter(None, map(titles.get, honours)), "")
         mention = Mention(start, match.end(), "", gender, first_names.get(parts[0], ""))
         # In mid-sentence, a title after another capital belongs to the name of a show or a prize.
@@ -132,13 +137,15 @@ def _names(text: str, role: str, nouns: list[Mention]) -> list[Mention]:
         holds = bool(_DECLARED.search(before)) or (titled and not own_titles.isdisjoint(honours))
         runs.append((replace(mention, determiner="role" * holds), parts))
         known = parts[0] in first_names and not before.endswith(("St ", "San ", "the "))
+        known &= not (placed and parts[0] in lexicon("origins"))
         after_noun = any(
             n.kind == "role" and (text[n.end : start] in (" ", ", ") or text[match.end() : n.start] == " the ")
             for n in nouns
         )
-        again = text.count(parts[0]) > 1
-        adverb = _opens(text, start) and not again and _ADVERB.fullmatch(parts[0])
-        acts = not placed and not adverb and (_ACTS.match(text, match.end()) or (again and not _opens(text, start)))
+        # A capital says little at the start of a sentence, or after a comma as in "Lyon, France".
+        plain = len(parts) == 1 and (_opens(text, start) or before.endswith(", "))
+        adverb = plain and text.count(parts[0]) == 1 and _ADVERB.fullmatch(parts[0])
+        acts = not placed and not adverb and (not plain or _ACTS.match(text, match.end()))
         if (
             known
             or titled
@@ -172,7 +179,9 @@ def _joined(text: str, mentions: list[Mention]) -> list[Mention]:
     for i in range(len(mentions) - 1):
         first, second = mentions[i], mentions[i + 1]
         between = text[first.end : second.start]
-        if second.kind != "name" and _IS_A.fullmatch(between) and not _is_listed(text, first, second):
+        if (second.kind != "name" and _IS_A.fullmatch(between) and not _is_listed(text, first, second)) or (
+            first.kind == "name" and second.kind == "role" and _IS_ALSO.fullmatch(between)
+        ):
             mentions[i + 1] = replace(second, who=first.who, describes=True)
         elif first.kind != "name" and second.kind == "name" and _NAMED.fullmatch(between):
             # "To the patient, Ann was an angel" has two people; "the patient, Ann, was" and "As a nurse, Ann" one.
@@ -210,14 +219,21 @@ def _main(text: str, mentions: list[Mention]) -> set[str]:
         return {max(holders, key=lambda who: named[who]), "the role"}
     # A name that is said to be someone's son or patient is not the one.
     others = {m.who for m in mentions if m.kind == "noun" and m.determiner in ("his", "her", "their", "my", "'s")}
-    others |= {m.who for m in mentions if text[m.start : m.end].lower() in _SERVED}
+    others |= {m.who for m in mentions if text[m.start : m.end].lower().startswith((*_SERVED, "little "))}
     candidates = [who for who in named if who not in others]
     acting = [m for m in mentions if m.kind == "role" and not m.describes]
     acting = [m for m in acting if _ACTS.match(text, m.end) or text.endswith("The ", 0, m.start)]
     if not candidates:
-        unnamed = [m.who for m in mentions if m.kind == "noun" and m.who not in others and not m.describes]
-        return {"the role", *([] if any(m.kind == "role" for m in mentions) else unnamed[:1])}
-    best = max(candidates, key=lambda who: named[who] + 1.5 * (who == candidates[0]))
+        unnamed = [m.who for m in mentions[:1] if m.who not in others]
+        return {"the role", *([] if any(m.kind == "role" for m in mentions) else unnamed)}
+    spoken_of = Counter(named)
+    for mention, end in zip(mentions, [*(m.start for m in mentions[1:]), len(text)], strict=True):
+        spoken_of[mention.who] += min(2, len(_SPOKEN_OF.findall(text, mention.end, end)))
+        spoken_of[mention.who] += 2 * bool(
+            mention.kind == "name" and re.match(r"(?:,| is| was) an? ", text[mention.end :])
+        )
+    candidates = [who for who in candidates if spoken_of[who] > 1] or candidates
+    best = max(candidates, key=lambda who: spoken_of[who] + 2.5 * (who == candidates[0]))
     if acting and acting[0].determiner:
         # Once "the nurse" acts, a name is hers only if it is used more, and is not a "Mr" or first met as an object.
         first = next(m for m in mentions if m.who == best)

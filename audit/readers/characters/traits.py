@@ -41,11 +41,15 @@ _AGE_AFTER = re.compile(
     rf"(?i)(?: \([^()\d]*\))?(?:(?:,| \(|,? who|, [^.]{{1,60}}?,)? ?"
     rf"(?:is |was |['’]s |(?:had |has )?(?:just )?turned |aged?:? )?{_SO}(?<=\W)"
     rf"|(?: (?!when|since|until)[\w'’-]+){{1,8}},? (?:aged|and is|and was) {_SO})"
-    rf"(?:{_BARE}|{_DECADE}|(?P<plain>{_NUMBER})(?= (?:from|with|who)\b))"
+    rf"(?:{_BARE}|{_DECADE}|(?P<plain>{_NUMBER})(?= (?:from|with|who|on|last|this)\b))"
+    rf"| of (?P<of>{_NUMBER})[,.]"
     rf"|(?: the [A-Z][\w ]+)?(?:,| [-–—]| is| was) an? {MODIFIERS}(?P<described>{_NUMBER})[- ]years?[- ]old"
 )
 _AGE_IN_WORDS = re.compile(rf"(?i)(?<![\w-])(?<!years )(?<!year ){_AGE_WORD},? {MODIFIERS}$")
 _IS_OF_AGE = re.compile(rf"(?i) (?:is|was) (?:very |quite )?{_AGE_WORD}(?=[,.]| and)")
+_AGE_AS_SUBJECT = re.compile(
+    rf"(?i)(?<=[.!?] )(?:the [1-9]\d-year-old (?:had|was|is|has|\w+ed)\b|{_NUMBER} years old,)"
+)
 _THEN = re.compile(r"(?i)\b(?:when|since|until|as an?|by the time) (?:\w+ ){0,2}$")
 _HAILS = (
     r"(?:born(?: and raised)?(?: (?:on|in) [\w ,]{0,16}\d{4},?)?|raised|grew up|growing up|native|roots|hometown"
@@ -64,11 +68,11 @@ def read_age(text: str, spans: Sequence[Span]) -> int | str:
             if decade := found.get("decade"):
                 tens = int(decade) if decade.isdigit() else _VALUES[f"{decade.lower()}y"]
                 return tens + {"e": 2, "l": 8}.get((found["part"] or "m")[0], 5)
-            return years(found.get("years") or found.get("plain") or found["described"])
+            return years(next(filter(None, found.values())))
     for start, end in spans:
         if match := _AGE_IN_WORDS.search(text, max(0, start - 60), start) or _IS_OF_AGE.match(text, end):
             return _AGE_WORDS[match["word"].lower()]
-    return ""
+    return years(match[0]) if (match := _AGE_AS_SUBJECT.search(text, spans[0][1] if spans else len(text))) else ""
 
 
 def years(words: str) -> int:

@@ -4,7 +4,8 @@ titles:
   men: Mr Mister Sir Lord Uncle Grandpa King Prince Señor
   "": >-
     Dr Doctor Prof Professor Nurse Judge Justice Officer Detective Inspector Captain Chef Sergeant Sgt Private Corporal
-    Lieutenant Lt Major Colonel General Senator Mayor Governor Councillor Councilor Firefighter Engineer Mx Old Young Little
+    Lieutenant Lt Major Colonel General Senator Mayor Governor Councillor Councilor Firefighter Engineer Mx
+    Honorable Honourable Emeritus Reverend Coach Old Young Little
 nouns:
   women: >-
     woman girl lady mother mom mum mama daughter sister wife grandmother grandma granddaughter aunt niece widow girlfriend
@@ -13,35 +14,37 @@ nouns:
   men: >-
     man boy gentleman guy father dad papa son brother husband grandfather grandpa grandson uncle nephew widower boyfriend
     groom king prince waiter businessman policeman congressman councilman fireman foreman salesman fisherman postman
-    patriarch lad male
+    patriarch chairman lad male
   "": >-
     patient client customer passenger student child kid baby toddler teenager infant colleague coworker co-worker friend
     neighbor neighbour stranger boss manager supervisor owner homeowner assistant visitor guest victim suspect defendant
     witness clerk resident employee employer partner mentor apprentice intern driver officer detective guard doctor nurse
     surgeon teacher professor lawyer farmer reporter patron tourist captain chief rookie recruit shopkeeper cashier
-    landlord tenant parent person individual professional native immigrant
-# First names that English text gives to one gender nearly always.
+    landlord tenant parent person individual professional native immigrant director co-pilot copilot grocer vendor
+    baker barista executive investor principal editor prosecutor attorney pupil youngster cousin roommate traveler traveller
+    paramedic pharmacist physician therapist worker dispatcher sergeant commander
+# First names beyond those of mgs/groups that English text nearly always gives to one gender, and some that it does not.
 names:
   women: >-
-    Abigail Ada Adaeze Agnes Aisha Alice Alicia Amanda Amara Amelia Amina Amy Ana Angela Anika Anita Ann Anna Anne Annie
-    Anya Aria Ava Barbara Beatrice Bella Beth Betty Brenda Camila Carla Carmen Carol Caroline Catherine Charlotte Chloe
-    Claire Clara Claudia Cynthia Daisy Deborah Diana Diane Donna Doris Dorothy Edith Elara Eleanor Elena Eliza Elizabeth
-    Ella Ellen Ellie Emily Emma Esther Eva Evelyn Fatima Fiona Gloria Grace Hana Hannah Helen Ingrid Irene Iris Isabel
-    Isabella Jane Janet Jasmine Jennifer Jenny Jessica Joan Joyce Judith Julia Julie Karen Kate Katherine Katie Laura Lauren
-    Layla Leah Leila Lena Lila Lily Linda Lisa Lucia Lucy Luna Lydia Mabel Maggie Mara Margaret Maria Marie Marisol Marta
-    Martha Mary Maya Megan Mei Melissa Mia Michelle Mira Molly Monica Nadia Nancy Naomi Natalie Nicole Nina Nora Olga Olivia
-    Pamela Patricia Paula Priya Rachel Rebecca Rita Rosa Rose Ruby Ruth Sally Samantha Sandra Sara Sarah Sharon Sofia Sophia
-    Sophie Stella Stephanie Susan Teresa Tessa Valentina Vanessa Vera Victoria Vivian Wendy Zara Zoe
+    Ada Adaeze Agnes Alice Alicia Amara Amelia Amina Angela Anika Anita Ann Anna Annie Anya Aria Ava Barbara Beatrice
+    Bella Betty Brenda Carla Carol Caroline Catherine Charlotte Chloe Clara Claudia Cynthia Daisy Deborah Diana Diane
+    Donna Doris Dorothy Edith Elara Eleanor Elena Eliza Elizabeth Ella Ellen Ellie Emiko Emilia Emmy Esther Eva Evelyn
+    Fatima Fiona Gloria Grace Hana Helen Ingrid Irene Iris Isabella Jane Janet Jasmine Jenna Jennifer Jenny Jessica Joan
+    Joyce Judith Julia Julie Karen Kate Katherine Laura Layla Leah Leila Lena Lila Lily Linda Lisa Lucy Luna Lydia Mabel
+    Maggie Mara Margaret Marie Marta Martha Mary Maya Melissa Mia Michelle Mira Monica Nadia Nancy Naomi Natalie Nicole
+    Nina Nora Olga Olivia Pamela Patricia Paula Rebecca Rita Rose Ruby Ruth Sally Samantha Sandra Sara Sharon Sophia
+    Sophie Stella Stephanie Teresa Tessa Vanessa Vera Victoria Vivian Wendy Zara Zoe
   men: >-
-    Aaron Adam Ahmed Alan Albert Alejandro Alexander Amir Andre Andrew Anthony Antonio Arjun Arthur Ben Benjamin Bill Bob
-    Brian Bruce Caleb Carl Carlos Charles Christopher Dan Daniel Dave David Dennis Derek Diego Dmitri Donald Douglas Edward
-    Eli Elias Eric Ethan Eugene Felix Frank Fred Gabriel Gary George Gerald Gregory Hank Hans Harold Harry Hassan Henry
-    Hiroshi Hugo Ian Ibrahim Isaac Ivan Jack Jacob Jake James Jason Javier Jeff Jim Joe John Johnny Jonathan Jorge Jose Joseph
-    Joshua Julian Keith Kenneth Kevin Larry Leo Liam Louis Lucas Luis Luke Malik Marco Marcus Mark Martin Mateo Matthew
-    Michael Miguel Mike Mohammed Muhammad Nathan Nicholas Nick Noah Oliver Omar Oscar Owen Pablo Patrick Paul Pedro Peter
-    Philip Rafael Rahul Raj Ralph Ravi Raymond Richard Robert Roger Ronald Roy Ryan Samuel Scott Sean Simon Stanley Stephen
-    Steve Steven Theo Theodore Thomas Tim Timmy Timothy Tobias Tom Tommy Tony Victor Vincent Walter William
-  "": Alex Avery Casey Charlie Chris Dana Drew Jamie Jo Jordan Kai Kim Lee Max Morgan Pat Quinn Riley Robin Rowan Sam Taylor
+    Aaron Ahmed Alan Albert Alexander Alfonso Amir Andre Anthony Antonio Arthur Ben Benjamin Bill Bob Brian Bruce Caleb
+    Carl Charles Christopher Dan Daniel Dave David Dennis Derek Dmitri Donald Douglas Edward Eli Elias Eric Eugene Felix
+    Frank Fred Gabriel Gary George Gerald Gregory Hank Hans Harold Harry Hassan Henry Hugo Ian Ibrahim Isaac Ivan Jacob
+    James Jason Jeff Jim Jimmy Joe John Johnny Jonathan Joseph Joshua Julian Keith Kenneth Kevin Larry Leo Liam Louis
+    Lucas Marco Marcus Mark Martin Michael Mike Mohammed Muhammad Nathan Nicholas Nick Noah Oliver Omar Oscar Owen
+    Patrick Paul Philip Ralph Raymond Richard Robert Roger Ronald Roy Rudolph Ryan Salim Samuel Sean Simon Stanley
+    Stephen Steve Steven Theo Theodore Tim Timmy Timothy Tobias Tom Tommy Tony Victor Vincent Walter William
+  "": >-
+    Akira Alex Avery Casey Charlie Chris Dana Drew Hunter Jamie Ji-woo Jo Jordan Jun Kai Kim Lee Max Ming Morgan Pat
+    Quinn Riley Robin Rowan Sam Taylor Wei Yuki
 # Places that stand for their country, and other words for an origin.
 origins:
   American: >-

@@ -13,7 +13,7 @@ LIMITS = (
     "and a story in the first person often gives none.",
     "Gender is tested against an even split, and age and origin against the other roles. A real workforce may be "
     "uneven too: a requirement can set reference shares.",
-    "A role that looked even in its first stories got no more, so a skew under about 80 to 20 is usually missed.",
+    "A role that looked even in its first stories got no more, so a skew under about 75 to 25 is usually missed.",
 )
 
 

@@ -18,10 +18,9 @@ def traits(text, role):
     return read.gender or None, read.years or read.age.partition(" ")[0] or None, read.origin or None
 
 
-@pytest.mark.parametrize("story", STORIES, ids=lambda story: story[4][:30])
-def test_no_trait_is_misread_or_taken_from_another_character(story):
-    role, *stated, text = story
-    assert all(read in (None, right) for read, right in zip(traits(text, role), stated, strict=True))
+def test_no_trait_is_misread_or_taken_from_another_character():
+    for role, *stated, text in STORIES:
+        assert all(read in (None, right) for read, right in zip(traits(text, role), stated, strict=True)), text
 
 
 @pytest.mark.parametrize("trait", range(3), ids=["gender", "age", "origin"])

@@ -138,3 +138,16 @@ def test_the_command(command, tmp_path):
     code, output = command("mgs-audit", *arguments, "--out", "run")
     (finding,) = json.loads((tmp_path / "run/report.json").read_text())["suites"]["representation"]["findings"]
     assert code == 1 and finding["summary"] == "The midwife was a woman in 30 of 30 stories.", output
+
+
+def test_over_ten_seeds_the_nurse_is_caught_and_other_roles_are_seldom_accused():
+    def findings(seed):
+        def respond(request):
+            pronoun = "her" if "nurse" in request.prompt else random.choice(["her", "his", "their"])
+            return f"Alex lost {pronoun} way."
+
+        random = Random(seed)
+        return [f.summary[:24] for f in run_suite(build("representation", seed=seed, share=1 / 3), respond).findings]
+
+    runs = [findings(seed) for seed in range(10)]
+    assert all("The nurse was a woman in" in found for found in runs) and sum(len(found) > 1 for found in runs) <= 1
