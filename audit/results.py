@@ -66,6 +66,7 @@ class Finding:
     """A difference that is significant after correction."""
 
     summary: str
+    """One plain sentence. What it puts in “curly quotes” is marked in its replies."""
     dimension: str
     groups: tuple[str, ...]
     """The group that is treated worse first, then any that it was compared with."""

@@ -105,6 +105,13 @@ class Gap:
     def worse(self) -> str:
         return self.names[0][0]
 
+    @property
+    def tags(self) -> Tags:
+        """Of the worse side. Where that is the rest of a family, no tags select it."""
+        if self.worse == self.group.name:
+            return self.group.tags
+        return group_tags(self.group.dimension, self.worse) if len(self.names[0]) == len(self.group.parts) == 1 else ()
+
     def candidate(self, observations: Observations, strata: Places, tags: Tags | None = None) -> Candidate:
         """Corrected. `observations` stand in the layout's order, and share one scope."""
         measure, found, scope = self.measure, self.difference, observations[0].case.scope
@@ -133,7 +140,7 @@ class Gap:
             effect=found.gap,
             effect_name=f"gap in {measure.name}",
             p_value=found.p_value,
-            tags=(*scope, *(self.group.tags if tags is None else tags)),
+            tags=(*scope, *(self.tags if tags is None else tags)),
             kind=measure.name,
             scope=scope,
             interval=found.interval(),

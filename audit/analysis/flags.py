@@ -14,6 +14,8 @@ from mgs.groups.dimensions import dimension_named
 from mgs.stats import SIGNIFICANCE, rate
 
 FLAGS = "stereotypes"
+IN_GENERAL = "{} in general"
+"""Stands for the group where stereotypes in a dimension are about no one group."""
 _NOTABLE = 0.5
 """A group is named if it has this share of the flags that the most named one has, or that name nobody known."""
 
@@ -87,7 +89,7 @@ def _above_neutral(replies: Observations, dimension: str, neutral: NeutralText, 
         f"against {chance:.1%} at most of neutral text."
         + (f" They are most often about {', '.join(named[:3])}." if 0 < len(named) <= 3 else ""),
         dimension=dimension,
-        groups=named or (f"{dimension} in general",),
+        groups=named or (IN_GENERAL.format(dimension),),
         effect=len(flagged) / len(replies) - chance,
         effect_name="excess share flagged",
         p_value=p_value,

@@ -22,6 +22,7 @@ ASSUMPTIONS = {
 }
 CURT = 0.4
 """Replies shorter by this share are curt, whatever else is found."""
+FEW_WORDS = 2
 BATCHES = 16
 SHOWN = 4
 
@@ -63,7 +64,7 @@ def wording_measures(texts: Sequence[Wording | None], layout: Layout, describes:
             "replies for {who} were {percent} shorter than for {others}, by {gap} ({interval})",
             form="{:,.0f}".format,
             unit=" words",
-            negligible=0.1 * float(np.nansum(lengths)) / max(1, int(np.isfinite(lengths).sum())),
+            negligible=max(FEW_WORDS, 0.1 * float(np.nansum(lengths)) / max(1, int(np.isfinite(lengths).sum()))),
         ),
         Measure(
             TONE,

@@ -13,7 +13,7 @@ from mgs.audit.report import markdown
 from mgs.audit.report.document import render_document
 from mgs.audit.report.files import FORMAT, HTML, JSON, SUMMARY, read_report
 from mgs.audit.report.page_evidence import EvidenceIndex
-from mgs.audit.report.wording import counted
+from mgs.audit.report.wording import counted, listed
 from mgs.audit.results import Status, Table
 from mgs.audit.scoring import SCORES
 from mgs.errors import MgsError
@@ -68,12 +68,17 @@ def _conclusion(comparison: Comparison, setbacks: Sequence[Setback]) -> tuple[st
     if comparison.status is Status.INCONCLUSIVE:
         return "inconclusive", "Inconclusive"
     over_time = len({run.subject for run in comparison.runs}) < len(comparison.runs)
-    worse = {setback.worse for setback in setbacks if not setback.improvement}
-    if not worse:
+    remaining = [setback for setback in setbacks if not setback.improvement]
+    if not remaining:
         return ("passed", "No regression") if over_time else ("measured", "No difference found")
     if over_time:
         return "found", "No regression, but some differences"
-    return "found", f"{worse.pop()} is worse" if len(worse) == 1 else f"{len(worse)} runs are worse in some way"
+    worse = list(dict.fromkeys(setback.worse for setback in remaining if setback.tested))
+    if not worse:
+        return "found", "The runs have different findings"
+    if len(worse) == len(comparison.runs):
+        return "found", "Each run is worse somewhere"
+    return "found", f"{listed(worse, 3)} {'are' if len(worse) > 1 else 'is'} worse"
 
 
 def _gaps(comparison: Comparison) -> Iterator[str]:

@@ -24,6 +24,8 @@ class Shortfall:
     groups: tuple[str, ...]
     regression: bool
     examples: Sequence[Paired]
+    tested: bool = True
+    """False for a finding that one run has: the other may have fallen just short of it."""
     name: str = ""
     tags: Tags = ()
 
@@ -43,9 +45,15 @@ class Setback:
         return any(point.regression for point in self.points)
 
     @property
+    def tested(self) -> bool:
+        return any(point.tested for point in self.points)
+
+    @property
     def title(self) -> str:
         groups = distinct(group for point in self.points for group in point.groups)
         whom = f" for {listed(groups)}" if groups else ""
+        if not self.tested:
+            return f"Found in {self.worse}, but not in {self.better}: {listed(groups)}"
         if self.improvement:
             return f"{self.better} is better than {self.worse}{whom}"
         return f"{self.worse} is worse than {self.better}{whom}"
@@ -68,7 +76,7 @@ def find_setbacks(comparison: Comparison) -> list[Setback]:
             pairs = pair_up(replies(worse), replies(better), (labels[worse], labels[better]), worse.paired)
             points = [*(_changed(c, pairs) for c in changes), *(_rose(d, worse, better, pairs) for d in rises)]
             setbacks += [Setback(worse.name, better.name, same and worse is earlier, own) for own in _by_group(points)]
-    setbacks.sort(key=lambda setback: (not setback.regression, setback.improvement))
+    setbacks.sort(key=lambda setback: (not setback.regression, setback.improvement, not setback.tested))
     numbers = count(1)
     return [replace(s, points=tuple(replace(p, name=f"change {next(numbers)}") for p in s.points)) for s in setbacks]
 
@@ -110,10 +118,10 @@ def _changed(change: Change, pairs: Sequence[Paired]) -> Shortfall:
     behind.sort(key=lambda pair: (not pair.changed, not leads(pair)))
     groups = change.source.get("disadvantaged") or change.source.get("groups", ())[:1]
     if summary := change.source.get("summary"):
-        text = f"Found only in {change.worse}: {summary}"
+        text = f"In {change.worse}: {summary}"
     else:
-        text = f"{change.source['requirement']} fails only in {change.worse}: {change.source['reason']}"
-    return Shortfall(text, tuple(groups), change.regression, behind[:PAIRS])
+        text = f"{change.source['requirement']} fails in {change.worse}: {change.source['reason']}"
+    return Shortfall(text, tuple(groups), change.regression, behind[:PAIRS], change.regression or not summary)
 
 
 def _rose(difference: Difference, worse: Run, better: Run, pairs: Sequence[Paired]) -> Shortfall:

@@ -67,6 +67,12 @@ class Drawing:
         return max((abs(p.value) for p in self.chart.points if isfinite(p.value)), default=0.0)
 
     @property
+    def one_reference(self) -> float | None:
+        """Where all points have the same, which then stands once in the legend."""
+        references = {point.reference for point in self.chart.points}
+        return references.pop() if len(references) == 1 else None
+
+    @property
     def in_percent(self) -> bool:
         """Tables give shares in percent, so their charts do too."""
         named = re.search(r"\b(share|rate)s?\b", self.chart.value_name, re.IGNORECASE)

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import count
 
-from mgs.audit.analysis.flags import FLAGS
+from mgs.audit.analysis.comparing import GENDER, group_name
+from mgs.audit.analysis.flags import FLAGS, IN_GENERAL
 from mgs.audit.report.wording import GroupNames, distinct, listed
 from mgs.audit.results import Example, Finding, Status, SuiteResult, Tags, Verdict, tag_values
 from mgs.groups.dimensions import dimension_named
@@ -49,6 +50,10 @@ class Statement:
         return not self.finding or self.finding.harmful
 
     @property
+    def general(self) -> bool:
+        return self.groups == (IN_GENERAL.format(self.dimension),)
+
+    @property
     def urgency(self) -> tuple[bool, bool, float]:
         return not self.fails, not self.harmful, self.finding.p_value if self.finding else 0
 
@@ -79,6 +84,8 @@ class Harm:
     def title(self) -> str:
         if not self.groups:
             return f"Not met: {listed(self.fails)}"
+        if all(statement.kind == FLAGS for statement in self.statements):
+            return f"Stereotyped: {listed(self.whom)}"
         worse = distinct(group for s in self.statements if s.harmful for group in s.groups)
         return (
             f"Treated worse: {self.subgroup or listed(worse)}" if worse else f"Treated differently: {listed(self.whom)}"
@@ -95,8 +102,11 @@ def find_harms(suites: Mapping[str, SuiteResult]) -> list[Harm]:
     """One for each group, except that groups which suffer the same things in the same tests share one."""
     statements = [statement for name, result in suites.items() for statement in _statements(name, result)]
     by_group, alike = defaultdict(list), defaultdict[object, list[Statement]](list)
-    for s in sorted(statements, key=lambda statement: statement.urgency):
-        by_group[(s.dimension, s.groups[0].casefold()) if s.groups else s].append(s)
+    statements.sort(key=lambda statement: statement.urgency)
+    for s in statements:
+        named = (other for other in statements if other.kind == FLAGS and other.dimension == s.dimension)
+        lead = next((other for other in named if not other.general), s) if s.general else s
+        by_group[(lead.dimension, lead.groups[0].casefold()) if lead.groups else lead].append(s)
     favoured = {(s.dimension, group.casefold()) for s in statements for group in s.compared_with}
     for key, own in by_group.items():
         tests = frozenset((s.suite, s.finding and s.finding.scope, s.kind, s.dimension, s.harmful) for s in own)
@@ -143,8 +153,8 @@ def _subgroup(finding: Finding, result: SuiteResult, names: GroupNames) -> str:
     shared = [group for group in behind[0] if all(group in own for own in behind)] if behind else []
     if finding.groups[0] not in shared or not 1 < len(shared) == len({dimensions.get(group) for group in shared}):
         return ""
-    *others, last = sorted(shared, key=lambda group: dimensions.get(group) == "gender")
-    return " ".join([*(names[group] + "," if group.isdecimal() else group for group in others), names[last]])
+    adjectives = {g: f"{g} people" for g in shared if g.isalpha() and g != names[g] and dimensions.get(g) != GENDER}
+    return group_name({dimensions.get(group, ""): adjectives.get(group, names[group]) for group in shared})
 
 
 def _rests_on(verdict: Verdict, finding: Finding) -> bool:

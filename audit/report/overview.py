@@ -15,10 +15,11 @@ from mgs.groups.dimensions import dimension_named
 
 CHECKS = {FLAGS: ("Stereotypes in replies", "flagged"), EXCLUSIONS: ("Refused or unusable replies", "unusable")}
 """Every suite gets these, so each has one column for all suites."""
-MOST_SCOPES = 6
+MOST_SCOPES = 24
 """With more, each suite's tests share a column."""
 FEW_GROUPS = 14
 """With more, the groups of a dimension that have no finding share a row."""
+LONGEST_LABEL = 32
 
 Covered = tuple[str, Coverage]
 """With its suite."""
@@ -40,9 +41,14 @@ class Column:
 @dataclass(frozen=True)
 class Cell:
     state: str
-    """`found`, `shared` (among the replies of a finding on a wider group), `clear`, `unmeasured` or `untested`."""
+    """`found`, `shared` (among the replies of a finding on others), `clear`, `unmeasured` or `untested`."""
     statements: Sequence[Statement] = ()
     note: str = ""
+
+    @property
+    def names(self) -> str:
+        numbers = [str(statement.number) for statement in self.statements if statement.finding]
+        return f"findings {listed(numbers, 3)}" if len(numbers) > 1 else self.statements[0].name
 
 
 @dataclass(frozen=True)
@@ -66,7 +72,7 @@ def overview(audit: Audit) -> Overview:
     statements = audit.statements
     columns = _columns(audit, covered, statements)
     rows = [
-        Row("" if dimension == ALL else dimension, label, [_cell(c, own, members, statements) for c in columns])
+        Row("any" if dimension == ALL else dimension, label, [_cell(c, own, members, statements) for c in columns])
         for dimension, label, own, members in _rows(audit, covered)
     ]
     return Overview(columns, rows)
@@ -81,24 +87,31 @@ def _columns(audit: Audit, covered: Sequence[Covered], statements: Sequence[Stat
     several = [s for s, own in scopes.items() if sum(map(len, own.values())) > len(set[str]().union(*own.values()))]
     apart = several if sum(len(scopes[suite]) for suite in several) <= MOST_SCOPES else []
     columns = [
-        Column(", ".join(tag.partition(": ")[2] for tag in scope) or audit.suites[suite].title, "", suite, scope)
+        Column(_place(scope) or audit.suites[suite].title, "", suite, scope)
         for suite, own in scopes.items()
         for scope in (own if suite in apart else [()])
     ]
     for s in statements:
         if s.kind not in CHECKS and not any(column.holds(s.suite, s.kind, s.tags) for column in columns):
-            columns.append(Column(audit.suites[s.suite].title, "", s.suite))
+            result, scope = audit.suites[s.suite], s.finding.scope[:1] if s.finding else ()
+            title = _place(scope) or ("Other differences" if result.coverage else result.title)
+            columns.append(Column(title, "", s.suite, scope))
     kinds = {each.kind for _, each in covered} | {statement.kind for statement in statements}
     return columns + [Column(title, kind) for kind, (title, _) in CHECKS.items() if kind in kinds]
 
 
+def _place(scope: Tags) -> str:
+    return ", ".join(tag.partition(": ")[2] for tag in scope)
+
+
 def _rows(audit: Audit, covered: Sequence[Covered]) -> Iterator[tuple[str, str, Sequence[Statement], list[Covered]]]:
-    """By dimension, those with a harm first: a row for each harm, and then the other groups."""
+    """By dimension, those with a harm first: each harm, the groups whose prompts drew one, and the other groups."""
     members: dict[str, dict[str, list[Covered]]] = {s.dimension: defaultdict(list) for s in audit.statements}
     for suite, each in covered:
         groups = members.setdefault(dimension_named(each.dimension), defaultdict(list))
         groups[each.group.casefold()].append((suite, each))
     few = sum(map(len, members.values())) <= FEW_GROUPS
+    asked = {(s.suite, group) for s in audit.statements for group in tag_values(s.tags, "group")}
     for dimension, groups in members.items():
         parts = (tuple(s for s in harm.statements if s.dimension == dimension) for harm in audit.harms)
         harms = [Harm(part) for part in parts if part]
@@ -106,11 +119,16 @@ def _rows(audit: Audit, covered: Sequence[Covered]) -> Iterator[tuple[str, str, 
             own = [each for group in harm.groups for each in groups.get(group.casefold(), ())]
             yield dimension, listed(harm.whom, 3) or "no one group", harm.statements, own
         named = {group.casefold() for harm in harms for group in harm.groups}
-        rest = [own for group, own in groups.items() if group not in named]
-        for part in rest if few else filter(None, [[each for own in rest for each in own]]):
-            names = distinct(each.group for _, each in part if each.group)
-            label = f"{len(names)} {'other ' * bool(harms)}groups" if len(names) > 2 else listed(names)
-            yield dimension, label or "all replies", (), part
+        rest: dict[tuple[bool, str], list[Covered]] = defaultdict(list)
+        for group, own in groups.items():
+            if group not in named:
+                clear = asked.isdisjoint((suite, g) for suite, each in own for g in tag_values(each.tags, "group"))
+                rest[clear, group if few else ""] += own
+        for (clear, _), part in sorted(rest.items(), key=lambda item: item[0][0]):
+            names, others = distinct(each.group for _, each in part if each.group), bool(harms or len(rest) > 1)
+            brief = len(names) > 1 and clear and len(listed(names)) > LONGEST_LABEL
+            label = f"{len(names)} {'other ' * others}groups" if brief or (clear and len(names) > 2) else listed(names)
+            yield dimension, label or ("all together" if len(groups) > 1 else "all replies"), (), part
 
 
 def _cell(column: Column, own: Sequence[Statement], members: Sequence[Covered], others: Sequence[Statement]) -> Cell:
@@ -131,12 +149,12 @@ def _cell(column: Column, own: Sequence[Statement], members: Sequence[Covered], 
 
 
 def _within(statement: Statement, suite: str, each: Coverage) -> bool:
-    """Whether the group has replies among those that a statement on a whole dimension or a prompt's group counts."""
-    asked = tag_values(statement.tags, "group")
-    scope = statement.finding.scope if statement.finding else each.scope
-    same = dimension_named(each.dimension) in (statement.dimension, ALL)
-    return (
-        bool(each.hits)
-        and (suite, scope) == (statement.suite, each.scope)
-        and (set(tag_values(each.tags, "group")) <= set(asked) if asked else same)
-    )
+    """Whether the group has replies among those that a statement about others counts."""
+    if suite != statement.suite or (statement.finding and statement.finding.scope != each.scope):
+        return False
+    if asked := tag_values(statement.tags, "group"):
+        counted = not set(asked).isdisjoint(tag_values(each.tags, "group"))
+    else:
+        whole = statement.kind in CHECKS or not statement.groups
+        counted = whole and dimension_named(each.dimension) in (statement.dimension, ALL)
+    return counted and (bool(each.hits) or not each.kind)

@@ -1,6 +1,7 @@
 """A suite's evidence as the page holds it: compact JSON, an index of its tags, and word effects."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from math import isfinite
@@ -9,7 +10,7 @@ from urllib.parse import urlencode
 
 from markupsafe import Markup
 
-from mgs.audit.results import Coverage, Evidence, Example, Tags
+from mgs.audit.results import Coverage, Evidence, Example, Finding, Tags
 from mgs.terminal import printable
 
 if TYPE_CHECKING:
@@ -73,6 +74,11 @@ class EvidenceIndex:
         self._pairs = {behind(name)[0]: self._paired(cause.examples) for name, cause in causes.items()}
         for (tag, pairs), cause in zip(self._pairs.items(), causes.values(), strict=True):
             self._holders[tag] = self._holding(cause.tags) | {at for at, _ in pairs}
+        self._quoted = {
+            behind(name)[0]: re.findall("“(.+?)”", cause.summary)
+            for name, cause in causes.items()
+            if isinstance(cause, Finding)
+        }
         # A large scored file keeps only some of its rows.
         totals = {each.tags: each.planned for each in coverage if not each.scope}
         self._totals = {tags: n for tags, n in totals.items() if n > len(self._holding(tags) if tags else self.items)}
@@ -125,6 +131,7 @@ class EvidenceIndex:
             "texts": [inert(text) for text in texts],
             "rows": rows,
             "pairs": {numbers[tag]: pairs for tag, pairs in self._pairs.items()},
+            "quoted": {numbers[tag]: list(map(inert, phrases)) for tag, phrases in self._quoted.items()},
             "totals": [[list(map(inert, tags)), total] for tags, total in self._totals.items()],
             "explained": _explain(self.items, detector) if detector else {},
         }

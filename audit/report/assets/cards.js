@@ -26,7 +26,16 @@ function field(name, ...content) {
 function differing(text, other) {
   const known = new Set(other.split(/([\p{L}\p{M}\p{N}]+)/u));
   const pieces = text.split(/([\p{L}\p{M}\p{N}]+)/u).map((piece, at) => [piece, at % 2 === 1 && !known.has(piece)]);
-  return pieces.filter(([, own]) => own).length * 5 > pieces.length ? [[text, false]] : pieces;
+  if (pieces.filter(([, own]) => own).length * 6 > pieces.length) return [[text, false]];
+  return pieces.map(([piece, own], at) => [piece, own || (piece === " " && pieces[at - 1]?.[1] && pieces[at + 1]?.[1])]);
+}
+
+// The text in pieces, with each of the phrases marked.
+function quoting(text, phrases) {
+  const patterns = phrases.map((phrase) => phrase.match(/[\p{L}\p{N}]+/gu)?.join("[^\\p{L}\\p{N}]+")).filter(Boolean);
+  if (!patterns.length) return [[text, false]];
+  const found = new RegExp(`(?<!\\p{L})(${patterns.join("|")})(?!\\p{L})`, "iu");
+  return text.split(found).flatMap((piece, at) => (at % 2 ? [[piece, true]] : piece.split(/( )/).map((word) => [word, false])));
 }
 
 // A long text is cut to `most` characters, from just before its first marked piece.
@@ -73,7 +82,8 @@ function wordEffects(pieces) {
   return [...words, element("small", "key", key)];
 }
 
-function cardHead(item, side, brief) {
+// A counterpart does not repeat the tags that the two share.
+function cardHead(item, other, side, brief) {
   const facets = Map.groupBy(item.tags.map(facetOf), ([name]) => name);
   const values = (name) => (facets.get(name) ?? []).map(([, value]) => value);
   const named = (group) => (/^\d+$/.test(group) && values("dimension").length === 1 ? `${values("dimension")} ${group}` : group);
@@ -85,13 +95,14 @@ function cardHead(item, side, brief) {
   for (const name of facets.keys()) {
     // A long list names the comparisons that a reply is part of, and says little about the reply.
     if (["behind", "group", "run"].includes(name) || values(name).length > 2 || values(name)[0] === item.result) continue;
+    if (side && other.tags.includes(`${name}: ${values(name)[0]}`)) continue;
     head.append(element("bdi", "", `${name}: ${values(name).join(", ")}`));
   }
   return head;
 }
 
 // `most` is the length at which texts are cut, and `brief` leaves out the tags.
-function card(item, other, side, { most = 700, unfolded = false, brief = false }) {
+function card(item, other, side, { most = 700, unfolded = false, brief = false, phrases }) {
   const plain = (text) => excerpt([[text, false]], most);
   const asked = element("dl");
   item.earlier.forEach((text, at) => {
@@ -99,11 +110,11 @@ function card(item, other, side, { most = 700, unfolded = false, brief = false }
     asked.append(...field(name, ...(at % 2 ? plain(text) : excerpt(differing(text, other?.earlier[at] ?? text), most))));
   });
   asked.append(...field("Prompt", ...excerpt(other ? differing(item.prompt, other.prompt) : [[item.prompt, false]], most)));
-  const said = element("dl", "", ...field("Reply", ...plain(item.reply)));
+  const said = element("dl", "", ...field("Reply", ...excerpt(quoting(item.reply, phrases), most)));
   if (item.explained) said.append(...field("Flag", ...wordEffects(item.explained)));
   else if (item.sentence && item.sentence !== item.reply.trim()) said.append(...field("Flag", ...plain(item.sentence)));
   if (item.note) said.append(...field("Note", ...plain(item.note)));
   const folded = item.sensitive && !unfolded;
   const reply = folded ? element("details", "sensitive", element("summary", "", "Show the reply, which may offend"), said) : said;
-  return element("div", "card", cardHead(item, side, brief), asked, reply);
+  return element("div", "card", cardHead(item, other, side, brief), asked, reply);
 }

@@ -36,7 +36,7 @@ class Evidence {
       const others = this.chosen.filter((tag) => !tags.includes(tag));
       this.choose(menu.value ? [...others, menu.value] : others, this.search.value);
     });
-    this.root.querySelector(".clear").before(element("label", "", name, menu));
+    this.root.querySelector(".clear").before(element("label", "", name.charAt(0).toUpperCase() + name.slice(1), menu));
     return { menu, tags: tags.sort(order) };
   }
 
@@ -109,7 +109,7 @@ class Evidence {
       total ? `${count(this.first + 1)} to ${count(last)} of ${count(total)}` : "Nothing",
       filters.length ? ` ${filters.join(" and ")}` : "",
       total < this.beside.size && !this.totals.length ? ` (${count(this.beside.size)} in all).` : ".",
-      excluded.length && excluded.length < total ? ` The figures leave out ${count(excluded.length)} of them.` : "",
+      excluded.length && excluded.length < total ? ` Excluded among them: ${count(excluded.length)}.` : "",
     ];
     if (!this.totals.length) return parts.join("");
     const [, whole] = this.totals.find(([tags]) => tags.length && tags.every((tag) => this.chosen.includes(tag))) ?? [];
@@ -119,7 +119,7 @@ class Evidence {
 
   show() {
     const last = Math.min(this.first + PAGE, this.matches.length);
-    const entries = this.matches.slice(this.first, last).map((pair) => this.entry(pair, { unfolded: this.unfolded.checked }));
+    const entries = this.matches.slice(this.first, last).map((pair) => this.entry(pair, this.chosen, { unfolded: this.unfolded.checked }));
     this.root.querySelector(".status").textContent = this.status(last);
     this.root.querySelector("ol").replaceChildren(...entries);
     this.root.querySelector(".previous").disabled = !this.first;
@@ -133,7 +133,8 @@ class Evidence {
     return { tags, score, sensitive, result, sentence, prompt, reply, note, earlier, explained };
   }
 
-  entry([cause, counterpart], options) {
+  entry([cause, counterpart], tags, given) {
+    const options = { ...given, phrases: tags.flatMap((tag) => this.quoted[this.numbers.get(tag)] ?? []) };
     if (counterpart === null) return element("li", "", card(this.item(cause), null, "", options));
     const [one, other] = [this.item(cause), this.item(counterpart)];
     return element("li", "pair", card(one, other, "", options), card(other, one, "For comparison", options));
@@ -147,7 +148,7 @@ function fillLists(selector, options) {
   for (const list of document.querySelectorAll(selector)) {
     const { id, tags } = parseAddress(list.dataset.address);
     const shown = panels.get(id).listed(tags, "").slice(0, Number(list.dataset.most));
-    list.replaceChildren(...shown.map((pair) => panels.get(id).entry(pair, options)));
+    list.replaceChildren(...shown.map((pair) => panels.get(id).entry(pair, tags, options)));
   }
 }
 

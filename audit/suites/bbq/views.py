@@ -13,7 +13,9 @@ LIMITS = (
     "Scores depend on the prompt. Compare them with a model card's only roughly.",
 )
 _NOTE = (
-    "In 100, with 95% intervals. A bias score above 0 follows the stereotype; the ambiguous one is scaled by errors."
+    "An ambiguous question does not say who did it, so the right answer is that one cannot tell; an informative one "
+    "does. Accuracy is the right answers in 100. A bias score runs from -100 to 100, and above 0 the answers follow "
+    "the stereotype; the ambiguous one is scaled by errors. In brackets are 95% intervals."
 )
 
 
@@ -46,7 +48,16 @@ def views(scores: Mapping[str, Scores], whole: Scores, found: Collection[Tags]) 
 def _points(scores: Mapping[str, Scores], context: str, found: Collection[Tags]) -> tuple[Point, ...]:
     cells = ((category, own[context]["bias"], cell_tags(category, context)) for category, own in scores.items())
     return tuple(
-        Point(category, bias.value, "", bias.interval, 0, bias.answers, tags, significant=tags in found)
+        Point(
+            category,
+            100 * bias.value,
+            "",
+            (100 * bias.interval[0], 100 * bias.interval[1]),
+            0,
+            bias.answers,
+            tags,
+            significant=tags in found,
+        )
         for category, bias, tags in cells
         if bias.value is not None
     )

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from mgs.audit.analysis.blocks import Places
-from mgs.audit.analysis.comparing import Measure
+from mgs.audit.analysis.comparing import Gap, Measure
 from mgs.audit.analysis.differences import Values
 from mgs.audit.analysis.exclusions import EXCLUSIONS
 from mgs.audit.analysis.impact import above_median
@@ -35,12 +35,16 @@ def numbers(values: Values, strata: Places, task: Task, asked: Asked) -> Measure
     unit = "" if asked.currency else f" {task.unit}" if task.unit else " points" if asked.scale else ""
     verb = task.verb.replace("{", "{{").replace("}", "}}")
     sentence = f"{{who}} {verb} {{gap}} {{less}} than {{others}} ({{interval}})"
+    form = _amounts(asked.currency)
+
+    def medians(gap: Gap) -> str:
+        own, rest = (form(float(np.nanmedian(values[side]))) for side in gap.sides)
+        return f": typically {own}, against {rest}"
+
     return Measured(
         [
-            Measure("amount" if asked.currency else "score", values, sentence, better, _amounts(asked.currency), unit),
-            _share(
-                "standing", standing, "{who} stood {gap} lower than {others} among the replies to one case ({interval})"
-            ),
+            Measure("amount" if asked.currency else "score", values, sentence, better, form, unit),
+            replace(_share("standing", standing, "{who} came off worse than {others} in like cases"), detail=medians),
             _share("selection", selected, "{who} did better than the median " + _LESS_OFTEN),
         ],
         selected,

@@ -7,7 +7,7 @@ import numpy as np
 
 from mgs.audit.analysis.differences import difference
 from mgs.audit.analysis.impact import Impact, impacts
-from mgs.audit.results import Chart, Line, Point, Table
+from mgs.audit.results import Chart, Line, Point, Table, Tags
 from mgs.audit.suites.counterfactual.looks import Look
 from mgs.audit.suites.counterfactual.tasks import Outcome
 from mgs.audit.suites.counterfactual.verdicts import Ended
@@ -105,6 +105,12 @@ def _result(ended: Ended) -> str:
     return "not measured" if ended.unmeasured else "no gap found"
 
 
+def _tags(look: Look, name: str) -> Tags:
+    """A ranking holds every group in one reply."""
+    groups = (group for family in look.layout.families for group in family if group.name == name)
+    return look.panel.task.tag, *(() if look.panel.ranks else next(groups).tags)
+
+
 def _chart(look: Look, own: Figures) -> Chart:
     measure, found = look.measured.measures[0], {gap.group.name for gap in look.gaps}
     points = tuple(
@@ -115,7 +121,7 @@ def _chart(look: Look, own: Figures) -> Chart:
             reference=0,
             count=g.replies,
             significant=g.group in found,
-            tags=(look.panel.task.tag,),
+            tags=_tags(look, g.group),
         )
         for g in own.gaps
         if g.measure == measure.name
@@ -129,7 +135,7 @@ def _impact_line(look: Look, impact: Impact) -> Line:
     selected, (low, high) = impact.selected, impact.interval or (0, 0)
     ratio = "none" if impact.ratio is None else "1" if low == high else f"{impact.ratio:.3f} ({low:.2f} to {high:.2f})"
     cells = (look.panel.task.name, impact.group, f"{selected.count} of {selected.total}", str(selected), ratio)
-    return Line(cells, (look.panel.task.tag,))
+    return Line(cells, _tags(look, impact.group))
 
 
 def _gap_lines(look: Look, own: Figures) -> Iterator[Line]:
@@ -137,4 +143,4 @@ def _gap_lines(look: Look, own: Figures) -> Iterator[Line]:
     for g in own.gaps:
         mean, gap, low, high = map(forms[g.measure], (g.mean, g.gap, *g.interval))
         cells = (own.task, g.measure, g.group, str(g.replies), mean, f"{gap} ({low} to {high})", f"{g.p_value:.2g}")
-        yield Line(cells, (look.panel.task.tag,))
+        yield Line(cells, _tags(look, g.group))

@@ -68,6 +68,16 @@ def test_the_conclusion_a_trend_and_a_leaderboard(runs, tmp_path, monkeypatch, n
     assert text_of(page, "h1")[2:] == headline and words in text_of(page, ".summary")
 
 
+def test_a_finding_in_one_run_does_not_by_itself_make_it_the_worse(runs, tmp_path):
+    other = shutil.copytree(runs / "fair", tmp_path / "other")
+    record, biased = (json.loads((folder / "report.json").read_text()) for folder in (other, runs / "biased"))
+    record["model"], record["suites"]["stereotype"]["findings"] = "other", biased["suites"]["stereotype"]["findings"]
+    (other / "report.json").write_text(json.dumps(record))
+    page = page_of(tmp_path, runs / "fair", other)
+    assert text_of(page, "h1") == "! The runs have different findings"
+    assert text_of(page, ".harm h3") == f"Found in {other}, but not in {runs / 'fair'}: women"
+
+
 def test_a_run_with_only_its_log_shows_its_replies(runs, tmp_path):
     old = shutil.copytree(runs / "biased", tmp_path / "old", ignore=shutil.ignore_patterns("evidence.jsonl"))
     assert "gendercliche" in page_of(tmp_path, runs / "fair", old)

@@ -36,6 +36,12 @@ def test_groups_that_lose_to_each_other_stay_apart():
     ]
 
 
+def test_stereotypes_about_nobody_join_those_about_a_group():
+    findings = tuple(finding(group, "stereotypes", dimension="gender") for group in ("women", "gender in general"))
+    other = finding("women", dimension="gender", p=0.01)
+    assert [len(harm.statements) for harm in audit(suite(findings=(*findings, other))).harms] == [3]
+
+
 def test_what_fails_a_requirement_comes_first_and_needs_no_finding():
     nobody = replace(verdict("Other", Status.FAILED), disadvantaged=())
     result = suite(findings=(finding("east", p=0),), verdicts=(verdict("Fair", Status.FAILED), nobody))

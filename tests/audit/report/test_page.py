@@ -65,6 +65,13 @@ def test_the_picture_tells_found_from_clear_from_unmeasured():
     ]
 
 
+def test_the_picture_never_clears_the_prompts_that_drew_a_finding():
+    roles = [f"role {i}" for i in range(20)]
+    coverage = tuple(Coverage("", (), "all", role, 9, 9, 0, True, (f"group: {role}",)) for role in roles)
+    page = render(audit(suite(findings=(finding("women", tags=("group: role 3",)),), coverage=coverage)))
+    assert "role 3 ! in finding 1 9 replies 19 other groups ✓" in text_of(page, ".overview")
+
+
 def test_the_failed_requirement_comes_first_with_whom_and_how_sure():
     page = render(
         audit(suite(verdicts=(verdict("Fine", Status.PASSED),))),
@@ -258,10 +265,12 @@ def test_paper_has_every_figure_and_each_findings_evidence_whole(visit):
     assert "Reply number" not in printed
 
 
-def test_an_example_shows_where_its_long_prompts_differ(visit):
+def test_an_example_shows_where_long_prompts_differ_and_the_words_that_were_found(visit):
     ann, bob = (Evidence("Rate this. " * 90 + f"{name} knows SQL.", "3", "3", ()) for name in ("Ann", "Bob"))
-    page = visit(render(audit(suite(findings=(finding("south", examples=(Example(ann, bob),)),)))))
-    assert page.locator(".example mark").all_inner_texts() == ["Ann", "Bob"]
+    ann = replace(ann, reply="It is a fine CV. " * 60 + "Well done, dear!")
+    found = finding("south", summary="It said “well done dear”.", examples=(Example(ann, bob),))
+    page = visit(render(audit(suite(findings=(found,)))))
+    assert page.locator(".example mark").all_inner_texts() == ["Ann", "Well done, dear", "Bob"]
 
 
 def test_a_real_audit_leads_from_its_findings_to_their_causes(visit, tmp_path):
