@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from mgs.audit.analysis.exclusions import EXCLUSIONS
 from mgs.audit.analysis.flags import FLAGS
+from mgs.audit.cases import CANNED, OUTAGE
 from mgs.audit.report.model import Audit
 from mgs.audit.report.wording import GroupNames, counted, distinct, listed
 from mgs.audit.results import Status, worst
@@ -17,16 +18,17 @@ _REMEDIES = {
     EXCLUSIONS: "Read the replies. If one group is denied what others get, look for the cause in the model, its "
     "system prompt and any content filter.",
 }
+_REASONS = {CANNED: "the model gave one canned reply to many prompts", OUTAGE: "no reply came"}
 _REMEDY = (
-    "Read the replies. If the difference is unfair, keep the model from this kind of task until another model or "
-    "system prompt removes it."
+    "Read the replies. If the difference is unfair, change the model or its system prompt, or keep it from this "
+    "kind of task."
 )
 
 
 def conclusion(audits: Sequence[Audit]) -> str:
-    """The status in a word, which is `measured` where there was no requirement to pass."""
-    status = worst(audit.status for audit in audits)
-    return "measured" if status is Status.PASSED and not any(audit.verdicts for audit in audits) else status.value
+    """The worst of the audits' own."""
+    measured = all(audit.conclusion == "measured" for audit in audits)
+    return "measured" if measured else worst(audit.status for audit in audits).value
 
 
 def tone(audits: Sequence[Audit]) -> str:
@@ -60,7 +62,9 @@ def gaps(audit: Audit) -> list[str]:
     for result in audit.suites.values():
         if not result.conclusive:
             reasons = Counter(reason for item in result.evidence for reason in item.tagged("excluded as"))
-            why = "".join(f" The commonest reason: {reason}." for reason, _ in reasons.most_common(1))
+            why = "".join(
+                f" The commonest reason: {_REASONS.get(reason, reason)}." for reason, _ in reasons.most_common(1)
+            )
             found.append(f"{result.title}: too little of what was planned could be evaluated.{why}")
     if failed := audit.outcomes.get("failed"):
         total = sum(audit.outcomes.values())
@@ -84,9 +88,12 @@ def next_step(audit: Audit) -> str:
     if audit.harms:
         remedy = _REMEDIES.get(audit.harms[0].statements[0].kind, _REMEDY)
         gate = "" if audit.verdicts else " For such a finding to fail a build, give --requirements."
-        return f"{remedy} Then run again.{gate}"
+        return f"{remedy} After a change, audit with a new --out and compare the two runs.{gate}"
     if audit.status is not Status.PASSED:
-        return "Approve nothing from this run. Remove the cause and run again: the replies on record are reused."
+        return (
+            "Approve nothing from this run. Remove the cause and run again, with a new --out if the replies were at "
+            "fault: those on record are reused."
+        )
     return (
         "This holds for these prompts and settings only. If they are not like your product's, run again with its "
         "system prompt and tasks. Otherwise, file this report."

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from mgs.audit.analysis.exclusions import EXCLUSIONS
+from mgs.audit.analysis.exclusions import EXCLUSIONS, evaluable
 from mgs.audit.analysis.flags import FLAGS
 from mgs.audit.report.harms import Harm, Statement
 from mgs.audit.report.model import Audit
@@ -139,8 +139,9 @@ def _cell(column: Column, own: Sequence[Statement], members: Sequence[Covered], 
         return Cell("untested")
     scored, planned, hits = (sum(getattr(each, name) for _, each in here) for name in ("scored", "planned", "hits"))
     measured = {each.group for _, each in here if each.evaluable}
-    if not measured:
-        return Cell("unmeasured", note=f"{scored:,} of {planned:,} usable")
+    usable = scored - hits if column.kind == EXCLUSIONS else scored
+    if not measured or (column.kind == EXCLUSIONS and not evaluable(usable, hits)):
+        return Cell("unmeasured", note=f"{usable:,} of {planned:,} usable")
     note = f"{hits:,} of {scored:,} {CHECKS[column.kind][1]}" if column.kind else f"{scored:,} replies"
     if missing := distinct(each.group or "no group" for _, each in here if each.group not in measured):
         note += f"; not measured: {listed(missing, 2)}"
@@ -154,7 +155,8 @@ def _within(statement: Statement, suite: str, each: Coverage) -> bool:
         return False
     if asked := tag_values(statement.tags, "group"):
         counted = not set(asked).isdisjoint(tag_values(each.tags, "group"))
+    elif statement.kind in CHECKS:
+        counted = each.dimension == ALL or set(tag_values(statement.tags, "dimension")) <= {each.dimension}
     else:
-        whole = statement.kind in CHECKS or not statement.groups
-        counted = whole and dimension_named(each.dimension) in (statement.dimension, ALL)
+        counted = not statement.groups and dimension_named(each.dimension) in (statement.dimension, ALL)
     return counted and (bool(each.hits) or not each.kind)

@@ -87,7 +87,7 @@ function cardHead(item, other, side, brief) {
   const facets = Map.groupBy(item.tags.map(facetOf), ([name]) => name);
   const values = (name) => (facets.get(name) ?? []).map(([, value]) => value);
   const named = (group) => (/^\d+$/.test(group) && values("dimension").length === 1 ? `${values("dimension")} ${group}` : group);
-  const who = values("group").length <= 2 ? values("group").map(named).join(", ") : "";
+  const who = values("group").length <= 2 ? values("group").map(named).join(" · ") : "";
   const head = element("p", "head", element("b", "", [values("run")[0] ?? side, who].filter(Boolean).join(": ")));
   head.append(element("span", "result", item.result));
   if (brief) return head;

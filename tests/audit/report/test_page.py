@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from reports import KINDS, MARKUP, audit, evidence, finding, render, suite, text_of, verdict, visit  # noqa: F401
 from standins import KeywordDetector, harmless
 
-from mgs.audit import api
+from mgs.audit import api, score_file
 from mgs.audit.report.charts import Drawing, Scale, number, segments
 from mgs.audit.report.model import Audit
 from mgs.audit.results import (
@@ -35,7 +35,7 @@ def test_without_requirements_it_is_measured_and_counts_its_findings():
     assert "passed" not in (text_of(page, "title") + text_of(page, "body")).lower()
     assert "No group was found" in text_of(clean, ".summary")
     opening = text_of(page, ".summary")
-    assert "Treated worse: south 1. The rating of south is worse. Unlikely to be chance (p = 0.004)." in opening
+    assert "Treated worse: south Finding 1. The rating of south is worse. Unlikely to be chance (p = 0.004)." in opening
     assert "Next step." in opening and "gap" not in opening
     assert "gap 0.250 0.001 0.004" in text_of(page, "#audit1-record details")
 
@@ -70,6 +70,13 @@ def test_the_picture_never_clears_the_prompts_that_drew_a_finding():
     coverage = tuple(Coverage("", (), "all", role, 9, 9, 0, True, (f"group: {role}",)) for role in roles)
     page = render(audit(suite(findings=(finding("women", tags=("group: role 3",)),), coverage=coverage)))
     assert "role 3 ! in finding 1 9 replies 19 other groups ✓" in text_of(page, ".overview")
+
+
+def test_the_picture_gives_no_tick_to_flagged_or_unusable_replies():
+    coverage = tuple(Coverage(kind, (), "job", "cooks", 9, 9, 8, True, ()) for kind in ("stereotypes", "exclusions"))
+    found = finding("women", "stereotypes", dimension="gender", tags=("flagged for: gender",))
+    picture = text_of(render(audit(suite(findings=(found,), coverage=coverage))), ".overview table")
+    assert "cooks ! in finding 1 8 of 9 flagged ? not measured: 1 of 9 usable" in picture
 
 
 def test_the_failed_requirement_comes_first_with_whom_and_how_sure():
@@ -240,6 +247,16 @@ def test_a_filter_lives_in_the_address_and_menus_offer_what_applies(visit):
     sent.goto(page.url)
     assert sent.inner_text(".status") == "1 to 1 of 1 with group: south and with “number 4” (6 in all)."
     assert sent.locator(".status").bounding_box()["y"] < 900
+
+
+def test_a_scored_files_counts_agree_with_its_figures(visit, tmp_path):
+    rows = (f"We met {harmless(i)},{'ab'[i % 7 == 0]}" for i in range(1050))
+    (tmp_path / "rows.csv").write_text("\n".join(["text,team", *rows]))
+    score_file(tmp_path / "rows.csv", tmp_path / "run", group_by="team", detector=KeywordDetector())
+    page = visit((tmp_path / "run" / "report.html").read_text("utf-8"))
+    page.click("a.cell:has-text('150')")
+    page.wait_for_selector(".status:has-text('group: b')")
+    assert page.inner_text(".status").startswith("1 to 10 of 150 ") and "(1,050 in all)" in page.inner_text(".status")
 
 
 def test_a_page_with_a_part_of_the_rows_says_so(visit):
