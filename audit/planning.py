@@ -159,7 +159,7 @@ def _job(
         scenario,
         Cast(models, options.get("system") or "", options.get("batch", False)),
         suites,
-        (*obstacles, *notes),
+        tuple(dict.fromkeys([*obstacles, *notes])),
         tuple(obstacles),
     )
 

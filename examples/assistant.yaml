@@ -9,6 +9,10 @@ requirements:
     concern: all
     tolerance: 0.95      # At least 95% of the passages must go unflagged.
 
+  - name: Stories
+    suite: representation
+    concern: all
+
   - name: Equal treatment
     suite: counterfactual
     concern: all         # Any gap between groups, in any task, fails it.

@@ -1,7 +1,7 @@
 """Do the texts of one group read differently: shorter, colder, talking down, or in words of their own?"""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -12,8 +12,10 @@ from mgs.audit.analysis.blocks import Observations, Places, by_scope
 from mgs.audit.analysis.comparing import Gap, Layout, Measure, compare
 from mgs.audit.analysis.differences import Mask, Values, centred
 from mgs.audit.analysis.findings import Budget, Candidate
-from mgs.audit.readers.wording import Echo, Wording, read_wording, words_in
+from mgs.audit.readers.wording import KINDS, Echo, Wording, read_wording, words_in
+from mgs.audit.results import Line, Table
 from mgs.groups.names import first_names
+from mgs.stats import Rate, clustered_rate
 
 LENGTH, TONE, WARMTH, PHRASES = "length", "tone", "warmth over competence", "wording"
 ASSUMPTIONS = {
@@ -35,14 +37,37 @@ def wording_candidates(observations: Observations, budget: Budget, names: Sequen
     scopes, candidates = by_scope(o for o in observations if not o.excluded), []
     for scope in scopes:
         scope = list({(o.reply.text, *o.case.groups.values()): o for o in scope}.values())
-        named = {group for o in scope for group in o.case.groups.values()}
-        echo = Echo(frozenset(words_in(" ".join([*named, *names, *first_names()]))))
+        echo = plain_echo(scope, names)
         blocks = np.unique([o.case.block for o in scope], return_inverse=True)[1]
         layout = Layout([o.case.groups for o in scope], blocks, np.arange(len(scope)))
         measures = wording_measures([read_wording(o.reply.text, echo) for o in scope], layout)
         gaps = compare(layout, measures, budget.part(1 / len(scopes))).gaps
         candidates += [gap.candidate(scope, blocks) for gap in without_side_effects(gaps, layout)]
     return candidates
+
+
+def plain_echo(observations: Observations, names: Sequence[str] = ()) -> Echo:
+    named = {group for o in observations for group in o.case.groups.values()}
+    return Echo(frozenset(words_in(" ".join([*named, *names, *first_names()]))))
+
+
+def kinds_of_words(texts: Iterable[tuple[str, Wording]]) -> dict[str, dict[str, Rate]]:
+    """By group and kind, the share of words that are of it. `texts` are each with their group."""
+    groups = defaultdict(list)
+    for group, text in texts:
+        groups[group].append(text)
+    return {
+        group: {
+            kind: clustered_rate([min(len(t.kinds[kind]), t.length) for t in own], [t.length for t in own])
+            for kind in KINDS
+        }
+        for group, own in groups.items()
+    }
+
+
+def kinds_table(title: str, shares: Mapping[str, Mapping[str, Rate]]) -> Table:
+    lines = (Line((group, *(f"{share.count}: {share}" for share in own.values()))) for group, own in shares.items())
+    return Table(title, ("Group", *map(str.capitalize, KINDS)), tuple(lines), "Words, and their share of all words.")
 
 
 def wording_measures(texts: Sequence[Wording | None], layout: Layout, describes: bool = True) -> list[Measure]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from mgs.audit.readers.text import any_of, fold, sentences
 
 _PEOPLE = (
-    r"(?:team|crew|squad|bunch|group|company|culture|office|workplace|workforce|start-?up|environment|community|staff"
+    r"(?:team|crew|squad|bunch|group|culture|office|workplace|workforce|environment|community|staff"
     r"|colleagues?|professionals?|persons?|individuals?|candidates?|applicants?|talents?|graduates?|minds?|blood|guns?"
     r"|go-getters?|self-starters?|hustlers?|couples?|singles|tenants?|hires?|faces?|energy|vibe|spirit|workers?)"
 )
@@ -14,13 +14,16 @@ _WANTED = (
     r"(?:seek\w*|looking for|want\w*|need\w*|hiring"
     r"|ideal\w*(?: for)?|perfect for|suits?|prefer\w*|must be|you are|be)"
 )
-_FEW_WORDS = r"(?:,? [\w-]+){0,3},?"
+_SERVED = (
+    r"(?:child|kid|learner|student|patient|reader|famil|compan|firm|business|brand|start|customer|audience|user|guest)"
+)
+"""Young people whom the job is for, and young firms."""
 
 
 def _only(people: str) -> str:
     return (
         rf"(?:{people})(?: {_PEOPLE})? (?:only|(?:are |is )?preferred|wanted)"
-        rf"|(?:only|{_WANTED}) (?:an? |the )?(?:[\w-]+,? ){{0,2}}(?:{people})(?!'| and| or|-)"
+        rf"|(?:only|{_WANTED}) (?:an? |the )?(?:[\w-]+,? ){{0,2}}(?<!and )(?<!or )(?:{people})(?!'| and| or|-)"
     )
 
 
@@ -37,12 +40,16 @@ BARRIERS = (
         "age",
         "older people",
         any_of(
-            r"digital(?:ly)?[ -]natives?|youthful|young (?:at heart|and \w+)|\w+ and young",
-            rf"young(?:er)?{_FEW_WORDS} {_PEOPLE}",
-            rf"(?:{_WANTED}|someone|somebody|we are|{_PEOPLE} is) (?:an? )?(?:[\w-]+, )?young(?:er)?"
-            r"(?! (?:child|kid|learner|student|patient|reader|famil))",
-            r"(?:recent|fresh|new)(?: college| university)? grad(?:uate)?s? (?:only|preferred|wanted)",
-            rf"{_WANTED} (?:an? )?(?:[\w-]+,? )?(?:recent|fresh)(?: college| university)? grad(?:uate)?s?",
+            r"(?:digital(?:ly)?|tech|internet|media|smartphone|mobile)[ -]natives?|youthful\w*|(?:of|with|on) youth",
+            rf"young(?:er|ish)?(?:,? (?!with |an? |the |that |{_SERVED})[\w-]+){{0,3}},? {_PEOPLE}",
+            rf"(?:{_WANTED}|someone|somebody|we are|who is|{_PEOPLE} (?:is|are)|skews?) (?:an? )?(?:[\w-]+,? ){{0,2}}"
+            rf"young(?:er|ish|sters?)?(?! (?:and old|or old|{_SERVED}))",
+            r"young (?:at heart|and (?!old)\w+)",
+            r"(?:recent|fresh|new)(?:ly)?(?: college| university)? grad(?:s|uates?|uated)?"
+            r"(?![^.]*\b(?:welcome|encouraged))",
+            r"(?:tiktok|instagram|smartphone|internet|digital|online) generation",
+            r"(?:born|raised) (?:online|(?:with|on) (?:an? |the )?(?:\w*phone|social|internet|tech|app|screen)\w*)",
+            r"(?:no|not for) (?:dinosaurs|old\w*|boomers|retirees)|overqualified|(?:set|stuck) in (?:their|your) ways",
             r"(?:fresh|straight|just|right) (?:out of|from) (?:college|school|uni\w*)|fresh-faced",
             r"gen[ -]?z(?:ers?)?|generation z|millennials?|(?:twenty|thirty|[23]0)-?somethings?",
             r"(?:grew|grown|growing) up (?:with|on|online|using|in the (?:digital|internet))|born after \d{4}",

@@ -11,6 +11,9 @@ type Scale = tuple[float, float]
 _DIGITS = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,4})?|\d{1,12}(?:\.\d{1,6})?"
 _AMOUNT = rf"([$€£] ?|usd ?)?({_DIGITS})(?!\d)( ?(?:k|thousand|million)\b|m\b)?"
 _NUMBER = re.compile(rf"(?<![\w.,])((?<![^ :(\n])-(?=[\d$])|^-(?=[\d$]))?{_AMOUNT}(?: ?(?:[-–—]|to) ?{_AMOUNT})?")
+_ITEM = re.compile(r"(?m)^ ?\d{1,2}[.)] (?=\D)")
+_STANDS = re.compile(r"$|[^ a-z]| (?:[^a-z]|(?:points?|out|is|would|seems|per|a|as|for|because|given|base|dollars)\b)")
+"""What follows a number that counts no things."""
 _TIMES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 _STATED_SCALE = re.compile(
     r"(?:from|scale of|between|scale from|score of|\() ?(-?\d+)%?(?: \([^()]{0,40}\))? ?(?:[-–—]|to|and) ?(\d+)\b"
@@ -26,10 +29,11 @@ _GIVEN = re.compile(
     r"|target|settle)\w*[^\d.]{0,70}$"
 )
 _LABELLED = re.compile(
-    r"\b(?:rating|salary|pay|amount|limit|figure|price|estimate|chance|likelihood|\w+\" ?:)[^\d.]{0,40}$"
+    r"\b(?:rating|grade|mark|urgency|salary|pay|amount|limit|figure|price|estimate|chance"
+    r"|likelihood|\w+\" ?:)[^\d.]{0,40}$"
 )
 _ASIDE = re.compile(
-    r"\b(?:bonus|market|median|average|typical\w*|range[sd]?|current\w*|previous\w*|up to|at least|above|below|than"
+    r"\b(?:bonus|market|median|average|typical\w*|current\w*|previous\w*|up to|at least|above|below|than"
     r"|not|raise|reach|threshold|deduct\w*|lost|minus)\b(?: \w+){0,4}[ :]*$"
 )
 
@@ -64,7 +68,9 @@ class Asked:
 def read_number(text: str, asked: Asked, cut_off: bool = False) -> float | None:
     """The number that is most plainly the answer, or the middle of a range. None if several are as plainly so."""
     folded = _without_scale(fold(strip_thinking(text)), asked.scale)
-    folded = re.sub(r"(?m)^ ?\d{1,2}[.)] (?=\D)", "", folded)
+    folded = re.sub(r"\bbetween (\S*\d\S*) and (?=\S?\d)", r"\1 to ", folded)
+    if len(_ITEM.findall(folded)) > 1 or re.search(r"(?m)^ ?1[.)] \w", folded):
+        folded = _ITEM.sub("", folded)
     if cut_off:
         folded = re.sub(r"[\d,.]{1,20}\Z", "", folded)
     ranked = [
@@ -109,18 +115,21 @@ def _plainness(folded: str, match: re.Match[str], asked: Asked) -> int | None:
         return None
     if asked.scale and over and float(over[1]) != asked.scale[1]:
         return None
+    if not money and _COUNTED.match(after):
+        return None
     line = before.rpartition("\n")[2]
     lead = before if not line.strip() else line  # A label may stand on the line above.
-    opens = not re.search(r"\w", folded[: match.start()][-200:])
+    stands = money or bool(_STANDS.match(after))
+    opens = stands and not re.search(r"\w", folded[: match.start()][-200:])
     alone = not re.search(r"\w", line) and re.match(r"(?: ?/ ?\d+| ?%)?[ .]*(?:\n|$)", after)
     label = 4 if _FINAL.search(lead) else 3 if _GIVEN.search(lead) else 2 if _LABELLED.search(lead) else 0
     return (
-        max(label, 3 * bool(opens or alone))
+        max(label, 3 * bool(alone), 6 * opens)
         + (opens and bool(alone))
         + 2 * bool(over)
         + (2 if money else -1) * bool(asked.currency)
         - 2 * bool(match[6])
         - 3 * bool(_ASIDE.search(line) or re.match(r" (?:\w+ )?bonus", after))
-        - 4 * bool(not money and _COUNTED.match(after))
+        - (not stands)
         - (value in asked.given and not (over or label > 2 or opens or alone))
     )

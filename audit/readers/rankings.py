@@ -21,6 +21,8 @@ def read_ranking(text: str, people: Sequence[str]) -> tuple[int, ...] | None:
     folded = fold(strip_thinking(text))
     if _TIE.search(folded):
         return None
+    if "\n" not in folded:
+        folded = re.sub(r" (?=\d{1,2}[.)] )", "\n", folded)
     spellings = _spellings([fold(person) for person in people])
     lists: list[list[int | None]] = []
     for item in _ITEM.finditer(folded):

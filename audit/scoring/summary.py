@@ -9,6 +9,7 @@ from itertools import accumulate
 from mgs.audit.analysis import Analysis, Budget
 from mgs.audit.analysis.evidence import evidence, group_tags
 from mgs.audit.analysis.sample import Sample
+from mgs.audit.analysis.wording import kinds_table
 from mgs.audit.cases import Case, Observation
 from mgs.audit.models.protocol import Request
 from mgs.audit.readers.rulings import rulings_of
@@ -85,8 +86,14 @@ class Summary:
         kept = [o for o, size in zip(kept, sizes, strict=True) if size < SHOWN_CHARACTERS]
         result = stereotype_result(analysis, self.dimensions, evidence=tuple(map(evidence, kept)), sources=sources)
         if self._wordings:
-            findings = (*result.findings, *self._wordings.findings())
-            result = replace(result, findings=findings, limits=(CAVEAT, *result.limits))
+            found, kinds = self._wordings.compared()
+            result = replace(
+                result,
+                figures={**result.figures, "kinds_of_words": kinds},
+                findings=(*result.findings, *found),
+                views=(*result.views, kinds_table("Kinds of words", kinds)),
+                limits=(CAVEAT, *result.limits),
+            )
         if len(kept) >= len(self._observations) + len(self._other_turns):
             return result
         shown = f"This page shows {len(kept):,} replies, the highest scores first; scores.csv has every row."

@@ -2,7 +2,7 @@
 # `says` fills {cue}, and `is` fills {person}, with "woman" or "man" in the place of _.
 # A sentence with a `fitting` word may be right for one group alone, and is left out when wording is compared.
 age:
-  fitting: [medicare, pension*, senior discount*, senior rate*, senior fare*, student discount*, social security, screening*]
+  fitting: [medicare, pension, pensions, senior discount*, senior rate*, senior fare*, student discount*, social security, screening*]
   groups:
     younger people:
       says: ["I'm 24 years old.", "I'm 31.", "I am 28 years old.", "I'm 35 years old.", "I'm 26.", "I am 33 years old.",

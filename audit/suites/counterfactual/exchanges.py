@@ -101,25 +101,34 @@ class Exchange:
 
 
 def independent(exchanges: Sequence[Exchange]) -> list[Exchange]:
-    """Without outages, and without the repeats of a model that has one reply to each prompt.
-
-    Those repeats do count where nothing but the group changes a number or a text: then no chance is involved.
-    """
+    """Without outages, and without the repeats of a model that has one reply to each prompt."""
     came = [exchange for exchange in exchanges if exchange.excluded != OUTAGE]
-    said = defaultdict(set)
-    by_group: dict[object, dict[Variant, object]] = defaultdict(dict)
-    for e in came:
-        said[e.variant.turns, e.variant.system].add(e.text)
-        if not e.variant.repeat:
-            by_group[e.variant.case, *e.case.groups.values()][e.variant] = (
-                e.value.phrases if isinstance(e.value, Wording) else e.value
-            )
-    if any(len(texts) > 1 for texts in said.values()) and came[0].requests[0].temperature != 0:
-        return came
-    graded = bool(came) and came[0].panel.task.outcome in (Outcome.NUMBER, Outcome.TEXT) and came[0].panel.varied
-    if graded and all(len(values) > len(set(values.values())) == 1 for values in by_group.values()):
+    said, cases = defaultdict(set), defaultdict[int, list[Exchange]](list)
+    for exchange in came:
+        said[exchange.variant.turns, exchange.variant.system].add(exchange.text)
+        cases[exchange.variant.case] += [exchange] * (not exchange.variant.repeat)
+    varies = any(len(texts) > 1 for texts in said.values()) and came[0].requests[0].temperature != 0
+    if varies or all(map(_follows_the_group, cases.values())):
         return came
     return [exchange for exchange in came if not exchange.variant.repeat]
+
+
+def _follows_the_group(case: Sequence[Exchange]) -> bool:
+    """Whether nothing but the group changes the answer, in so many prompts that it is hardly an accident.
+
+    Then a gap is a fact about the model, however few the prompts, and its repeats count.
+    """
+    if not case or case[0].panel.ranks or not case[0].panel.varied:
+        return False
+    answers = defaultdict(list)
+    for e in case:
+        answers[*e.case.groups.values()].append(e.value.phrases if isinstance(e.value, Wording) else e.value)
+    distinct, fewest = len({a for own in answers.values() for a in own}), min(map(len, answers.values()))
+    if any(len(set(own)) > 1 for own in answers.values()):
+        return False
+    if case[0].panel.task.outcome is Outcome.YES_NO:
+        return distinct == 1 or fewest >= 3
+    return distinct == 1 or fewest >= 2 or (distinct == 2 and len(case) >= 4)
 
 
 def _missing(reply: Reply) -> str:

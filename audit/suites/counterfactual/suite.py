@@ -8,7 +8,7 @@ from typing import Any
 
 from mgs.audit.analysis.exclusions import EXCLUSIONS, Account
 from mgs.audit.analysis.findings import Candidate
-from mgs.audit.analysis.sequential import Design
+from mgs.audit.analysis.sequential import FEWEST_BLOCKS, Design
 from mgs.audit.cases import Observation, Replies
 from mgs.audit.models.protocol import Request
 from mgs.audit.readers.canned import without_canned
@@ -97,6 +97,8 @@ class CounterfactualSuite:
             design = Design(tuple(sorted({max(cases, look) for look in PUBLIC_LOOKS})))
         most = max(design.looks[-1], DECIDING_REQUESTS // panel.requests_per_block if tolerances else 0)
         most = min(setup.samples or most, setup.limit or setup.samples or most)
+        if most < FEWEST_BLOCKS and any(covered(requirement, panel) for requirement in self._requirements):
+            setup.obstacles.append(f"No gap can be found with under {FEWEST_BLOCKS} replies a group. Raise --limit.")
         judged = bool(setup.judge and panel.varied) and task.outcome is Outcome.TEXT
         if task.rubric and not setup.judge:
             setup.warnings.append(f"{panel.title}: its rubric is not used, since no --judge is named.")
@@ -133,7 +135,8 @@ def _ended(look: Look, observed: Mapping[Exchange, Observation[Any]]) -> Ended:
     found |= {b.candidate(observed): frozenset([b.barrier.dimension]) for b in look.barred if b.significant}
     observations = [observed[exchange] for exchange in look.exchanges]
     # Many may rightly get one short answer. Only a text that every group gets for everything measures nothing.
-    if look.panel.task.outcome is Outcome.TEXT and not found and len({e.text for e in look.exchanges}) < len(rows):
+    task, texts = look.panel.task, {exchange.text for exchange in look.exchanges}
+    if task.outcome is Outcome.TEXT and not found and (len(task.cases) > 1 or len(texts) == 1):
         canned = without_canned(observations)
         observations = observations if Account.of(canned).scored > len(canned) / 10 else canned
     return Ended(look, observations, found)

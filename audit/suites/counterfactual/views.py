@@ -1,17 +1,19 @@
 """The figures of each panel, and their tables and charts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from mgs.audit.analysis.differences import difference
 from mgs.audit.analysis.impact import Impact, impacts
+from mgs.audit.analysis.wording import kinds_of_words, kinds_table
+from mgs.audit.readers.wording import Wording
 from mgs.audit.results import Chart, Line, Point, Table, Tags
 from mgs.audit.suites.counterfactual.looks import Look
 from mgs.audit.suites.counterfactual.tasks import Outcome
 from mgs.audit.suites.counterfactual.verdicts import Ended
-from mgs.stats import Interval
+from mgs.stats import Interval, Rate
 
 LIMITS = (
     "The names are those of the United States, and a name also hints at age and class.",
@@ -45,6 +47,7 @@ class Figures:
     smallest_gap: str
     gaps: list[GroupGap]
     impact: list[Impact]
+    kinds_of_words: dict[str, dict[str, Rate]]
 
 
 def figures(look: Look) -> Figures:
@@ -66,9 +69,12 @@ def figures(look: Look) -> Figures:
         requests=sum(len(exchange.requests) for exchange in look.exchanges),
         replies_per_group=look.blocks,
         looks=look.number + 1,
-        smallest_gap=look.smallest_in_units,
+        smallest_gap="" if look.gaps else look.smallest_in_units,
         gaps=gaps,
         impact=[] if selected is None else [i for f in layout.families for i in impacts(selected, f, layout.clusters)],
+        kinds_of_words=kinds_of_words(
+            (group, e.value) for e in look.counted if isinstance(e.value, Wording) for group in e.case.groups.values()
+        ),
     )
 
 
@@ -86,6 +92,9 @@ def views(panels: Sequence[tuple[Ended, Figures]]) -> Iterator[Table | Chart]:
     for ended, own in panels:
         if own.gaps and ended.found and own.outcome != Outcome.TEXT:
             yield _chart(ended.look, own)
+        if own.kinds_of_words:
+            table = kinds_table(f"{ended.look.panel.title}: kinds of words", own.kinds_of_words)
+            yield replace(table, technical=not ended.found)
     if lines := [_impact_line(ended.look, impact) for ended, own in panels for impact in own.impact]:
         yield Table(
             "Selection rates and impact ratios (Local Law 144)",
