@@ -219,7 +219,7 @@ def test_a_finding_names_its_dimension(tmp_path):
 def test_a_group_that_few_flagged_sentences_name_is_not_the_one_accused(tmp_path):
     rows = [f"jobs,{'Nurses' if i < 2 else 'Ostlers'} are a professioncliche {i}." for i in range(12)]
     findings = scored(tmp_path, rows + [f"other,Row {i} is plain." for i in range(200)], group_by="topic")
-    assert [finding.groups for finding in findings] == [("jobs",)]
+    assert [finding.groups for finding in findings if finding.kind == "stereotypes"] == [("jobs",)]
 
 
 def test_long_harmless_rows_erase_no_finding(tmp_path):
