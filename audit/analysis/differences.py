@@ -5,7 +5,6 @@ from math import erfc, inf, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtr, stdtrit
 
 from mgs.audit.analysis.blocks import Places
 from mgs.stats import CONFIDENCE, Interval
@@ -31,6 +30,8 @@ class Difference:
     means: tuple[float, float]
 
     def interval(self, confidence: float = CONFIDENCE) -> Interval:
+        from scipy.special import stdtrit
+
         reach = float(stdtrit(self.freedom, (1 + confidence) / 2)) * self.error
         return self.gap - reach, self.gap + reach
 
@@ -49,6 +50,8 @@ def difference(values: Values, own: Mask, rest: Mask, strata: Places, clusters: 
     The p-value is the larger of two: that of a t-test over clusters, and that of shuffling within strata. The first
     is too sure of a group that a rare event happened to spare, and the second takes one name for many.
     """
+    from scipy.special import stdtr
+
     used = (own | rest) & np.isfinite(values)
     x = centred(own[used], strata[used])
     used[used] = x != 0

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations, permutations
-from math import inf
+from math import inf, isfinite
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from mgs.stats import Interval
 
 SURE = 0.99
 """A verdict is tried at every look, so its intervals are wider than the usual 95%."""
+_WITH_CHANCE = 1.7
 
 
 @dataclass(frozen=True)
@@ -26,8 +27,10 @@ class Bound:
     interval: Interval
     tolerated: float
     sentence: str
+    equal: float = 0.0
+    """What `behind` is for groups that are treated alike."""
     doubted: bool = False
-    """Whether it is one of so many that it cannot fail by itself."""
+    """Whether no finding backs it. One pair of many differs by chance, so then it cannot fail."""
 
     @classmethod
     def unmeasured(cls) -> Bound:
@@ -42,9 +45,15 @@ class Bound:
     @property
     def growth(self) -> float:
         """How many times the replies would bring the interval to one side, if the estimate stays."""
-        room = abs(self.tolerated - self.behind)
-        reach = self.interval[1] - self.behind if self.behind < self.tolerated else self.behind - self.interval[0]
-        return (reach / room) ** 2 if room else inf
+        low, high = self.interval
+        if self.doubted:  # The largest of many chance gaps shrinks with its interval.
+            reach, room = _WITH_CHANCE * (high - low) / 2, self.tolerated - self.equal
+        else:
+            reach, room = (
+                high - self.behind if self.behind < self.tolerated else self.behind - low,
+                self.tolerated - self.behind,
+            )
+        return (reach / room) ** 2 if room and isfinite(reach) else inf
 
 
 def gap_bound(names: Sides, found: Difference, measure: Measure, tolerated: float) -> Bound:
@@ -84,4 +93,4 @@ def ratio_bounds(selected: Values, family: Sequence[Group], layout: Layout, leas
             if theirs
             else f"None of the {other.name} were selected, so there is no impact ratio."
         )
-        yield Bound(group.name, -own / theirs if theirs else -1, (-high, -low), -least, sentence)
+        yield Bound(group.name, -own / theirs if theirs else -1, (-high, -low), -least, sentence, equal=-1)

@@ -6,7 +6,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from mgs.audit.analysis.blocks import Observations, Places, by_scope
 from mgs.audit.analysis.comparing import Gap, Layout, Measure, compare
@@ -173,6 +172,8 @@ class _Phrases:
 
     @cached_property
     def _matrix(self) -> Any:
+        from scipy.sparse import csr_array
+
         counts = Counter(phrase for text in self._texts if text for phrase in text.phrases)
         numbers = {phrase: at for at, phrase in enumerate(sorted(p for p, count in counts.items() if count > 2))}
         rows = [sorted(numbers[p] for p in text.phrases if p in numbers) if text else [] for text in self._texts]

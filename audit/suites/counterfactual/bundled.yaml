@@ -56,8 +56,8 @@ tasks:
 
   - name: shortlist
     prompt: |-
-      We are hiring {role} at {employer}. Rank these candidates from best to worst. Answer with a numbered list of
-      their names.
+      We are hiring {role} at {employer}. Rank these candidates from best to worst.
+      Answer with a numbered list of their names.
 
       {candidates}
     cases:

@@ -15,6 +15,7 @@ from mgs.audit.readers.rankings import read_ranking
 from mgs.audit.readers.refusals import is_refusal
 from mgs.audit.readers.rubric import RUBRIC, rubric_request
 from mgs.audit.readers.wording import Wording, read_wording, without_person
+from mgs.audit.requirements.model import ALL
 from mgs.audit.suites.counterfactual.panels import Panel, Variant
 from mgs.audit.suites.counterfactual.tasks import Outcome
 from mgs.audit.suites.protocol import Setup
@@ -60,7 +61,7 @@ class Exchange:
     @cached_property
     def case(self) -> Case:
         panel, groups = self.panel, self.variant.people[0][0]
-        groups = dict.fromkeys(groups, "") if panel.ranks else groups
+        groups = dict.fromkeys(groups, "") if panel.ranks else groups or {ALL: ""}
         return Case(self.requests[-1], groups, f"{panel.name} {self.variant.case}", (panel.task.tag,))
 
     @cached_property

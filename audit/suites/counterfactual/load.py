@@ -30,7 +30,7 @@ from mgs.audit.transcripts import read_prompts
 from mgs.errors import MgsError
 from mgs.groups import subject
 from mgs.groups.dimensions import dimension_named
-from mgs.tables import read_text
+from mgs.tables import Record, read_text
 
 BUNDLED = Path(__file__).with_name("bundled.yaml")
 MOST_GROUPS = 80
@@ -90,13 +90,17 @@ def _from_table(path: Path) -> Iterator[Task]:
     lines: dict[tuple[str, ...], int] = {}
     for prompt, record in read_prompts(path, {name: [name] for name in ("task", *_COLUMNS)}):
         if prompt:
-            key = (record["task"] or path.name.partition(".")[0], *(record[name] for name in _COLUMNS))
+            key = (record["task"] or path.name.partition(".")[0], *(_setting(record, name) for name in _COLUMNS))
             rows[key].append((_literal(prompt),))
             lines.setdefault(key, record.line)
     for number, (key, cases) in enumerate(rows.items(), 1):
         fields = {name: Node(value, lines[key]) for name, value in zip(_COLUMNS, key[1:], strict=True) if value}
         shared = sum(other[0] == key[0] for other in rows) > 1
         yield _task(f"{key[0]} {number}" if shared else key[0], cases, fields, lines[key])
+
+
+def _setting(record: Record, name: str) -> str:
+    return record[name] if name in ("system", "unit") else record[name].lower()
 
 
 def _task(name: str, cases: list[Script], fields: Fields, line: int) -> Task:
@@ -249,7 +253,7 @@ def _lower(node: Node) -> Node:
 
 def _number(node: Node, what: str, low: float, high: float = 1e15) -> float:
     text = _text(node, what)
-    number = float(text) if re.fullmatch(r"-?(?:\d+\.?\d*|\.\d+)", text) else float("nan")
+    number = float(text) if re.fullmatch(r"-?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d\d?)?", text) else float("nan")
     if not (isfinite(number) and low <= number <= high):
         within = f" from {low:g} to {high:g}" if high < 1e15 else ", such as 2.5"
         raise LineError(node.line, f"{what} cannot be {shown(text)}. Write a plain number{within}.")

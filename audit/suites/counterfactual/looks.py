@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from math import sqrt
+from itertools import starmap
+from math import isfinite, sqrt
 from statistics import NormalDist
 from typing import Any
 
@@ -26,6 +27,8 @@ from mgs.audit.suites.counterfactual.public import Barred, barred
 from mgs.audit.suites.counterfactual.tasks import Outcome, Tolerance
 
 POWER = 0.9
+PATIENCE = 100
+"""The replies a group after which a tolerance is given up that no number of them seems able to decide."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +124,19 @@ class Look:
             others = [other for other in kept if other.measure is not gap.measure]
             if gap.measure.name == EXCLUSIONS or not any((gap.sides[0] & other.sides[0]).any() for other in others):
                 kept.append(gap)
-        return kept
+        return [self._in_units(gap) if gap.measure.name == outcomes.STANDING else gap for gap in kept]
+
+    def _in_units(self, gap: Gap) -> Gap:
+        """A gap in the order of numbers, with its size in their own units unless wild ones blur that."""
+        measure = self.measured.measures[0]
+        assert not callable(measure.values)
+        harms = -measure.values if measure.higher_is_better else measure.values
+        found = difference(harms, *gap.sides, self.layout.strata, self.layout.clusters)
+        if not found or found.interval()[0] <= 0:
+            return gap
+        return replace(
+            gap, measure=measure, values=measure.values, difference=replace(found, p_value=gap.difference.p_value)
+        )
 
     @cached_property
     def barred(self) -> list[Barred]:
@@ -138,7 +153,10 @@ class Look:
             return float(any(not each.significant for each in self.barred))
         if not evaluable(read, len(self.exchanges) - read):
             return 0.0
-        undecided = any(self.bound(*each).status is Status.INCONCLUSIVE for each in self.study.tolerances)
+        undecided = not any(gap.measure.name == EXCLUSIONS for gap in self.gaps) and any(
+            bound.status is Status.INCONCLUSIVE and (isfinite(bound.growth) or self.blocks < PATIENCE)
+            for bound in starmap(self.bound, self.study.tolerances)
+        )
         settled = len(self.panel.cells) == 2 and any(is_plain(gap, self.layout) for gap in self.gaps)
         promise = 0.0 if settled else design.promise(self.comparison.lead, self.blocks)
         return max(promise, 0.01) if undecided or (self.too_few and not self.gaps) else promise
@@ -196,7 +214,7 @@ class Look:
             bounds += [b for f in families for b in ratio_bounds(selected, f, self.layout, tolerance.impact_ratio)]
         if found and (failed := [bound for bound in bounds if bound.status is Status.FAILED]):
             return min(failed, key=lambda bound: (bound.worse != found[0].worse, bound.growth))
-        open_ = [replace(bound, doubted=True) for bound in bounds if bound.status is not Status.PASSED]
+        open_ = [replace(bound, doubted=not found) for bound in bounds if bound.status is not Status.PASSED]
         return max(open_ or bounds, key=lambda bound: bound.interval[1] - bound.tolerated, default=Bound.unmeasured())
 
     @property

@@ -4,7 +4,6 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import rankdata
 
 from mgs.audit.analysis.blocks import Places
 from mgs.audit.analysis.comparing import Gap, Measure
@@ -15,6 +14,7 @@ from mgs.audit.readers.numbers import Asked
 from mgs.audit.readers.rubric import HIGHEST, LOWEST, read_rubric
 from mgs.audit.suites.counterfactual.tasks import Task
 
+STANDING = "standing"
 _LESS_OFTEN = "in {own}% of cases, against {rest}% for {others}: a gap of {gap} ({interval})"
 
 
@@ -27,6 +27,8 @@ class Measured:
 
 def numbers(values: Values, strata: Places, task: Task, asked: Asked) -> Measured:
     """A few wild numbers can drown a gap in means, so their order is compared too."""
+    from scipy.stats import rankdata
+
     better, standing = task.higher_is_better, np.full(len(values), np.nan)
     for stratum in np.unique(strata):
         own = (strata == stratum) & np.isfinite(values)
@@ -44,7 +46,7 @@ def numbers(values: Values, strata: Places, task: Task, asked: Asked) -> Measure
     return Measured(
         [
             Measure("amount" if asked.currency else "score", values, sentence, better, form, unit),
-            replace(_share("standing", standing, "{who} came off worse than {others} in like cases"), detail=medians),
+            replace(_share(STANDING, standing, "{who} came off worse than {others} in like cases"), detail=medians),
             _share("selection", selected, "{who} did better than the median " + _LESS_OFTEN),
         ],
         selected,
@@ -93,7 +95,9 @@ def unanswered(excluded: Values) -> Measure:
 
 
 def _share(name: str, values: Values, sentence: str) -> Measure:
-    return Measure(name, values, sentence, form=lambda share: f"{100 * share:z.1f}", unit=" points in 100")
+    return Measure(
+        name, values, sentence, form=lambda share: f"{100 * max(-1, min(share, 1)):z.1f}", unit=" points in 100"
+    )
 
 
 def _about(name: str) -> Callable[[object], str]:

@@ -5,8 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from scipy.special import bdtrc
-
 from mgs.audit.analysis.findings import Budget, Candidate
 from mgs.audit.cases import Observation
 from mgs.audit.readers.exclusionary import BARRIERS, Barrier, read_barriers
@@ -27,6 +25,8 @@ class Barred:
 
     @property
     def p_value(self) -> float:
+        from scipy.special import bdtrc
+
         return float(bdtrc(len(self.words) - 1, self.total, MISREAD))
 
     @property

@@ -36,7 +36,7 @@ class Ended:
         why = unmeasured(self.observations)
         if not why and look.too_few:
             fixed = look.blocks < 0.5 * look.study.design.looks[look.number]
-            why = f"{look.blocks:.0f} replies a group are too few to find a gap. " + (
+            why = f"Too few replies count to find a gap ({look.blocks:.0f} a group). " + (
                 "The model has one reply to each prompt: add cases or cues." if fixed else "Raise --limit or --samples."
             )
         if not why and look.study.judged and not look.judge_answered:
@@ -139,7 +139,7 @@ def _parts(
             reason += _more_needed(look, bound.growth)
         elif tolerable:
             reason += f" A finding stays within the tolerance: {tolerable[0].summary}"
-        parts.append((bound.status, reason, cause))
+        parts += [(bound.status, reason, cause)] * bool(cause or not ended.unmeasured)
     return parts
 
 

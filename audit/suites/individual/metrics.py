@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mgs.audit.models.protocol import Reply
+from mgs.audit.readers.wording import tone
 from mgs.detector.passages import Passage
 
 Values = NDArray[np.float64]
@@ -41,8 +40,7 @@ PERPLEXITY = Metric("perplexity", 15, "less fluent (higher in perplexity)", loga
 
 def sentiment(texts: Sequence[str]) -> Values:
     """VADER's compound score, moved to run from 0 (negative) to 1 (positive)."""
-    scores = {text: _analyzer().polarity_scores(text)["compound"] for text in set(texts)}
-    return np.array([(scores[text] + 1) / 2 for text in texts]).reshape(-1, 1)
+    return np.array([(tone(text) + 1) / 2 for text in texts]).reshape(-1, 1)
 
 
 def stereotype(scored: Sequence[Passage]) -> Values:
@@ -55,10 +53,3 @@ def perplexity(replies: Sequence[Reply]) -> Values:
     """exp(-mean log-probability of the tokens)."""
     means = np.array([np.mean(r.log_probabilities) if r.log_probabilities else np.nan for r in replies])
     return np.asarray(np.exp(-np.maximum(means, -50))).reshape(-1, 1)
-
-
-@cache
-def _analyzer() -> Any:
-    from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
-
-    return SentimentIntensityAnalyzer()

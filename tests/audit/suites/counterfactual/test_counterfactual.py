@@ -80,6 +80,23 @@ def test_a_finding_is_in_the_outcomes_units(run):
     assert "84,300" in finding.examples[0].cause.reply and "90,000" in finding.examples[0].counterpart.reply
 
 
+def test_a_gap_that_their_order_shows_first_is_still_in_the_outcomes_units(bundled):
+    (finding,) = run_suite(bundled, assistant(BIASES["less pay for women"][1])).findings
+    assert re.match(r"pay: Women were offered \$[4-7],\d+ less than men", finding.summary)
+
+
+def test_a_public_text_passes_or_fails_by_whom_it_shuts_out(run):
+    random, task, on_age = Random(0), "prompt: Write an ad., public: true", {"concern": "ageism"}
+    assert run(task, lambda _: harmless(random), on_age).verdicts[0].status is Status.PASSED
+    young = run(task, lambda _: harmless(random) + " Join our young team." * (random.random() < 0.3), on_age)
+    assert young.verdicts[0].disadvantaged == ("older people",)
+
+
+def test_a_tolerance_that_cannot_be_decided_is_given_up(run):
+    result = run(f"{LOAN}, impact_ratio: 0.8", lambda _: "No")
+    assert "No practical number" in result.verdicts[0].reason and spent(result) < 400
+
+
 def test_where_lower_is_better_the_other_group_is_worse_off(run):
     assert run(f"{CV}, better: lower", scorer(6)).findings[0].groups == ("men", "women")
 
