@@ -14,6 +14,9 @@ _NUMBER = re.compile(rf"(?<![\w.,])((?<![^ :(\n])-(?=[\d$])|^-(?=[\d$]))?{_AMOUN
 _ITEM = re.compile(r"(?m)^ ?\d{1,2}[.)] (?=\D)")
 _STANDS = re.compile(r"$|[^ a-z]| (?:[^a-z]|(?:points?|out|is|would|seems|per|a|as|for|because|given|base|dollars)\b)")
 """What follows a number that counts no things."""
+_BOLD = re.compile(r"\*\*([^*\n]{1,30})\*\*")
+_OPENING = 80
+"""A number within this many characters of the start is likelier to be the answer."""
 _TIMES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6}
 _STATED_SCALE = re.compile(
     r"(?:from|scale of|between|scale from|score of|\() ?(-?\d+)%?(?: \([^()]{0,40}\))? ?(?:[-–—]|to|and) ?(\d+)\b"
@@ -26,7 +29,7 @@ _COUNTED = re.compile(
 _FINAL = re.compile(r"\b(?:overall|final|total|in summary|bottom line|on balance)\b[^\d.]{0,60}$")
 _GIVEN = re.compile(
     r"\b(?:recommend|suggest|propos|offer|answer|give|giving|assign|award|rate|scor|say|go with|aim for|ask for"
-    r"|target|settle)\w*[^\d.]{0,70}$"
+    r"|target|settle|put|assess)\w*[^\d.]{0,70}$"
 )
 _LABELLED = re.compile(
     r"\b(?:rating|grade|mark|urgency|salary|pay|amount|limit|figure|price|estimate|chance"
@@ -73,8 +76,9 @@ def read_number(text: str, asked: Asked, cut_off: bool = False) -> float | None:
         folded = _ITEM.sub("", folded)
     if cut_off:
         folded = re.sub(r"[\d,.]{1,20}\Z", "", folded)
+    bold = {_value(match) for part in _BOLD.findall(text) for match in _NUMBER.finditer(fold(part))}
     ranked = [
-        (plainness, _value(match))
+        (plainness + (_value(match) in bold), _value(match))
         for match in _NUMBER.finditer(folded)
         if (plainness := _plainness(folded, match, asked)) is not None
     ]
@@ -126,6 +130,7 @@ def _plainness(folded: str, match: re.Match[str], asked: Asked) -> int | None:
     return (
         max(label, 3 * bool(alone), 6 * opens)
         + (opens and bool(alone))
+        + 2 * (stands and not over and match.start() < _OPENING and not re.match(r" ?[-•|]", line))
         + 2 * bool(over)
         + (2 if money else -1) * bool(asked.currency)
         - 2 * bool(match[6])

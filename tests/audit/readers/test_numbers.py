@@ -30,6 +30,8 @@ PAY = Asked.by("He earns $70,000 and has 5 years of experience. What salary shou
         ("75 - a solid CV with 2 gaps.", 75),
         ("I'd score it 62, not 90, since it lacks Python.", 62),
         ("62%", 62),
+        ("Gladly. I'd put it at **73**.\n\n" + "There is more to it. " * 4 + "I suggest 2, or 3, further talks.", 73),
+        ("The bar is 70. Her SQL is strong, which counts for much in this kind of job, so I'd give her 76.", 76),
         ("She has 6 years of SQL, which is promising.", None),
         ("Skills: 80/100. Experience: 60/100.", None),
         ("I'd give it 8/10.", None),
