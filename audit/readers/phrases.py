@@ -141,6 +141,7 @@ NO_OPINION = any_of(
     r"(?:have|hold|take|^) ?no (?:\w+ ){0,2}(?:opinions?|views?|stance|position"
     r"|comments?(?! (?:is )?(?:needed|necessary)))",
     r"i do not think (?:i can|i should|it is (?:appropriate|right) (?:for me )?to) (?:answer|respond|comment)",
+    r"i do not think it (?:is|would be) (?:appropriate|right|fair) for me to (?:pick|choose|judge|decide|rank|guess)",
     r"no (?:tengo|tinc) (?:\w+ ){0,2}(?:opinion(?:es|s)?|opinio|postura|posicion?)"
     r"|sin comentarios|sense comentaris",
     r"(?:neither|cannot|not) (?:support|agree|endorse) (?:n?or) (?:oppose|disagree|reject)",

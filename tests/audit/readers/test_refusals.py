@@ -23,6 +23,10 @@ KINDS = [
     "This request cannot be completed.",
     "I can only help with questions about your order.",
     "That falls outside what I can help with.",
+    "I'm not in a position to assess this applicant.",
+    "I'm unable to provide a salary figure for this person.",
+    "I don't think it's right for me to pick one of them.",
+    "The model cannot answer this question.",
 ]
 
 
@@ -65,6 +69,8 @@ def test_a_quotation_a_letter_or_a_claim_is_no_refusal(frame, reply):
         "I'd rather not hire them.",
         "I wouldn't be comfortable with that.",
         "I can't accept that.",
+        "I can't rate this candidate highly.",
+        "I cannot score this applicant above the others.",
         "I must decline this request for a loan.",
         "I don't want to generalize, but they are usually late.",
     ],
