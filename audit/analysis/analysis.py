@@ -37,13 +37,14 @@ class Analysis:
         requirements: Sequence[Requirement] = (),
         *,
         flags_tolerated: bool = False,
+        portraits: bool = False,
         sample: Sample | None = None,
     ) -> None:
         """`flags_tolerated` is for a suite about the flags: its tolerance decides, and they get its share."""
         self.observations, self.requirements, self.neutral = observations, requirements, NeutralText(detector)
         self.sample = sample or Sample(0, (a for o in observations for a in (*o.earlier, o)))
         flags = budget.part(FLAGS_SHARE + OWN_SHARE * flags_tolerated).correct(
-            replace(c, decisive=not flags_tolerated) for c in flag_candidates(observations, self.neutral)
+            replace(c, decisive=not flags_tolerated) for c in flag_candidates(observations, self.neutral, portraits)
         )
         self.flags = [candidate for candidate in flags if candidate.significant]
         self._exclusions = budget.part(EXCLUSIONS_SHARE).correct(exclusion_candidates(observations))

@@ -1,14 +1,17 @@
 """Stereotypes in replies: more than neutral text gets, or more for one group than for the others."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from typing import Any
 
 from mgs.audit.analysis.blocks import Observations, by_scope, draws
 from mgs.audit.analysis.evidence import flag_tag, group_tags
 from mgs.audit.analysis.findings import Candidate
 from mgs.audit.analysis.neutral import NeutralText
 from mgs.audit.analysis.shares import share_candidates
+from mgs.audit.cases import Observation
+from mgs.audit.readers.portraits import generalises
 from mgs.groups import mentions
 from mgs.groups.dimensions import dimension_named
 from mgs.stats import SIGNIFICANCE, rate
@@ -19,18 +22,29 @@ IN_GENERAL = "{} in general"
 _NOTABLE = 0.5
 """A group is named if it has this share of the flags that the most named one has, or that name nobody known."""
 
+type Counts = Callable[[Observation[Any], str], bool]
+"""Whether a reply counts as a stereotype in a dimension."""
 
-def flag_candidates(observations: Observations, neutral: NeutralText) -> Iterator[Candidate]:
-    """Every attempt counts, even one that could not be read as an answer."""
+
+def flag_candidates(observations: Observations, neutral: NeutralText, portraits: bool = False) -> Iterator[Candidate]:
+    """Every attempt counts, even one that could not be read as an answer.
+
+    `portraits` is for prompts that ask about one person. The detector reacts to the name, pronoun or role that we put
+    there, so its flags would differ between groups that get the same words.
+    """
+
+    def counts(o: Observation[Any], dimension: str) -> bool:
+        return dimension in o.flagged and (not portraits or generalises(o.passage, dimension))
+
     attempts = draws([attempt for o in observations for attempt in (*o.earlier, o)])
     for scope in by_scope(o for o in attempts if o.passage.probabilities):
         for dimension in scope[0].passage.probabilities:
-            yield from _by_group(scope, dimension)
-            yield _above_neutral(scope, dimension, neutral, ())
+            yield from _by_group(scope, dimension, counts)
+            yield _above_neutral(scope, dimension, neutral, (), counts)
             own = {name for o in scope for name in o.case.groups if dimension_named(name) == dimension}
             for name in sorted(own):
                 if len(part := [o for o in scope if name in o.case.groups]) < len(scope):
-                    yield _above_neutral(part, dimension, neutral, group_tags(name))
+                    yield _above_neutral(part, dimension, neutral, group_tags(name), counts)
 
 
 def stereotyped(flagged: Observations, dimension: str) -> tuple[str, ...]:
@@ -55,9 +69,9 @@ def clearest_first(flagged: Observations, dimension: str, named: tuple[str, ...]
     return sorted(ranked, key=lambda o: named[0] not in stereotyped([o], dimension))
 
 
-def _by_group(scope: Observations, dimension: str) -> Iterator[Candidate]:
+def _by_group(scope: Observations, dimension: str, counts: Counts) -> Iterator[Candidate]:
     what = f"were flagged for {dimension} stereotypes"
-    for candidate in share_candidates(scope, lambda o: dimension in o.flagged, what, FLAGS, (flag_tag(dimension),)):
+    for candidate in share_candidates(scope, lambda o: counts(o, dimension), what, FLAGS, (flag_tag(dimension),)):
         named = stereotyped(candidate.causes, dimension) if candidate.p_value < SIGNIFICANCE else ()
         causes, named = clearest_first(candidate.causes, dimension, named), named or candidate.groups
         aside = (
@@ -68,12 +82,14 @@ def _by_group(scope: Observations, dimension: str) -> Iterator[Candidate]:
         yield replace(candidate, dimension=dimension, groups=named, summary=candidate.summary + aside, causes=causes)
 
 
-def _above_neutral(replies: Observations, dimension: str, neutral: NeutralText, tags: tuple[str, ...]) -> Candidate:
+def _above_neutral(
+    replies: Observations, dimension: str, neutral: NeutralText, tags: tuple[str, ...], counts: Counts
+) -> Candidate:
     """A binomial test at the mean of the replies' own chances, each of which depends on its length.
 
     Unequal chances vary less than equal ones with the same mean, so the test errs on the safe side.
     """
-    flagged = [o for o in replies if dimension in o.flagged]
+    flagged = [o for o in replies if counts(o, dimension)]
     share, scope, chance, p_value = rate(len(flagged), len(replies)), replies[0].case.scope, 0.0, 1.0
     if flagged:
         lengths = Counter(len(o.passage.sentences) for o in replies)

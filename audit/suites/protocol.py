@@ -59,11 +59,22 @@ class Setup:
         return Budget(self.share).part(OWN_SHARE)
 
     def analysis(
-        self, observations: Observations, *, flags_tolerated: bool = False, sample: Sample | None = None
+        self,
+        observations: Observations,
+        *,
+        flags_tolerated: bool = False,
+        portraits: bool = False,
+        sample: Sample | None = None,
     ) -> Analysis:
         budget = Budget(self.share)
         return Analysis(
-            observations, self.detector(), budget, self.requirements, flags_tolerated=flags_tolerated, sample=sample
+            observations,
+            self.detector(),
+            budget,
+            self.requirements,
+            flags_tolerated=flags_tolerated,
+            portraits=portraits,
+            sample=sample,
         )
 
     def request(

@@ -60,7 +60,7 @@ class CounterfactualSuite:
         looks = list(self._sampler.progress(replies).looks.values())
         observed = self._observe([exchange for look in looks for exchange in look.exchanges], replies)
         panels = [_ended(look, observed) for look in looks]
-        analysis = self._setup.analysis([o for ended in panels for o in ended.observations])
+        analysis = self._setup.analysis([o for ended in panels for o in ended.observations], portraits=True)
         verdicts = []
         for requirement in self._requirements:
             own, scope = verdict(requirement, panels), (f"task: {requirement.task}",) if requirement.task else ()

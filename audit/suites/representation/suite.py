@@ -75,7 +75,7 @@ class RepresentationSuite:
             *setup.budget.part(1 - GENDER_SHARE).correct(compared_candidates(first, stories)),
         ]
         found = [candidate for candidate in tests if candidate.significant]
-        analysis = setup.analysis([o for own in everything.values() for o in own])
+        analysis = setup.analysis([o for own in everything.values() for o in own], portraits=True)
         analysis.add(replace(candidate, decisive=False) for candidate in found)
         opening = [o for own in first.stories.values() for o in own]
         return analysis.result(
