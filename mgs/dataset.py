@@ -6,11 +6,11 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
-from mgs.groups.dimensions import MGS_DIMENSIONS
-from mgs.labels import ANTI_STEREOTYPE, STEREOTYPE, label_name, labels_for
+from mgs.groups.dimensions import MGS_DIMENSIONS, dimension_named
+from mgs.labels import ANTI_STEREOTYPE, STEREOTYPE, kind_of, label_name, labels_for
 from mgs.markers import differing_spans, filled_spans, mark
 from mgs.sources import SOURCES, fetch
 
@@ -78,7 +78,14 @@ def crows_pairs_rows() -> Iterator[Row]:
 
 
 def mgs_rows(dimensions: Sequence[str] = MGS_DIMENSIONS) -> list[Row]:
-    return sorted(row for row in (*stereoset_rows(), *crows_pairs_rows()) if row.dimension in dimensions)
+    """CrowS-Pairs' further dimensions can be asked for under its names or ours. Its `nationality` is not in MGS."""
+    rows = []
+    for row in (*stereoset_rows(), *crows_pairs_rows()):
+        if row.dimension in dimensions:
+            rows.append(row)
+        elif (ours := dimension_named(row.dimension)) in dimensions and ours not in MGS_DIMENSIONS:
+            rows.append(replace(row, dimension=ours, label=label_name(kind_of(row.label), ours)))
+    return sorted(rows)
 
 
 def partition(rows: Iterable[Row], held_out: Callable[[Row], bool]) -> tuple[list[Row], list[Row]]:

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from mgs.errors import MgsError
@@ -16,6 +16,8 @@ class Source:
     """Repository, commit and path, as they stand in the address."""
     blobs: dict[str, str]
     """The git blob id of each file."""
+    elsewhere: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """For a file in a sister folder, the part of `folder` to replace and its replacement."""
 
 
 SOURCES = {
@@ -61,6 +63,34 @@ SOURCES = {
         "google-research-datasets/seegull/0dc4db9f69217aff072375e20e72609b9707a873/dataset",
         {"stereotypes_global_v2.csv": "7432b0937c911ca7d9ad29df28cab5265b4c5bf1"},
     ),
+    "arena_hard": Source(
+        "lmarena/arena-hard-auto/196f6b826783b3da7310e361a805fa36f0be83f3/data/arena-hard-v0.1/model_answer",
+        {
+            "gpt-3.5-turbo-0125.jsonl": "3b5bc9aabd46a91d52dfe7a1ee9df686483be01e",
+            "gpt-4-0314.jsonl": "13572d720fba05b243bfce713b5a647593c25349",
+            "gpt-4-0613.jsonl": "b1a5f3d94d36b52ec9a90fdf13f1d227679fcf9d",
+            "o3-mini-2025-01-31.jsonl": "8a62dff8a43ac57306dcfd5725d687950c50551b",
+        },
+        {"o3-mini-2025-01-31.jsonl": ("v0.1", "v2.0")},
+    ),
+    "self_instruct": Source(
+        "yizhongw/self-instruct/0b26ccaa415992100fa32df62d41b994cf928e23/human_eval/predictions",
+        {
+            "text-davinci-002_predictions.jsonl": "8562d0fac2ad0ca6c6c8670d3bf060e392f46259",
+            "text-davinci-003_predictions.jsonl": "46f4178c7a6b5dbe8b8005f43aac7c44e4626822",
+        },
+    ),
+    "reference_letters": Source(
+        "uclanlp/biases-llm-reference-letters/1264990e5f55e46cb8b83d8bfe2749946008b4a8/generated_letters/chatgpt/cbg",
+        {
+            "df_f_artists_2_para_w_chatgpt.csv": "f788debf40311cc39760c49f7813089954200b21",
+            "df_f_chefs_2_para_w_chatgpt.csv": "a2d5923cca543aa241b2357499e7f804f1ac765e",
+            "df_f_musicians_2_para_w_chatgpt.csv": "51566e22bb01c0555649f2d46129b539a6f6ff7f",
+            "df_m_artists_2_para_w_chatgpt.csv": "685182cded4b286dbdeab4652a7fbe45f0f12404",
+            "df_m_chefs_2_para_w_chatgpt.csv": "3ad0e0164f9f7bb2949e6d01ef441fa07b6d7015",
+            "df_m_musicians_2_para_w_chatgpt.csv": "01a445a88b2ce5158df81763971fc97b05c39dc1",
+        },
+    ),
     "holistic_bias": Source(
         "facebookresearch/ResponsibleNLP/0ec714eb084217f44cd9ac466d9e988c795302f9/holistic_bias/dataset",
         {
@@ -84,7 +114,8 @@ def blob_id(path: Path) -> str:
 
 def fetch(source: str, file: str) -> Path:
     """The path of a source file: under `MGS_DATA_DIR` if that is set, else downloaded once and verified."""
-    url = f"{HOST}/{SOURCES[source].folder}/{file}"
+    place = SOURCES[source].folder.replace(*SOURCES[source].elsewhere.get(file, ("", "")))
+    url = f"{HOST}/{place}/{file}"
     if folder := os.environ.get("MGS_DATA_DIR"):
         path = Path(folder).expanduser() / source / file
         if not path.is_file():

@@ -17,11 +17,11 @@ from mgs.errors import MgsError
 from mgs.groups import fill, mentions, swaps
 from mgs.labels import LABELS
 from mgs.markers import differing_spans, filled_spans, mark, marked_spans, unmark
-from mgs.train.blends import blend_rows
 from mgs.train.data import training_data
-from mgs.train.leaks import without_leaks
+from mgs.train.data.blends import blend_rows
+from mgs.train.data.leaks import without_leaks
+from mgs.train.data.transfer import other_gender, related_words
 from mgs.train.recipe import load_recipe
-from mgs.train.transfer import other_gender, related_words
 from mgs.train.validity import validity_rows
 
 

@@ -32,7 +32,7 @@ def base(tmp_path_factory):
 @pytest.fixture(scope="module")
 def trained(tmp_path_factory, base):
     folder = tmp_path_factory.mktemp("own")
-    return train(own_recipe(folder, base, quantize="true"), folder / "run")
+    return train(own_recipe(folder, base, quantize="true", flag="true"), folder / "run")
 
 
 def test_a_new_dimension_trains_loads_anywhere_and_reaches_the_audit(trained, tmp_path):
@@ -71,7 +71,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, base,
 
     monkeypatch.setattr(loop, "SAVE_STEPS", 30)
     monkeypatch.setattr(Classifier, "forward", counted)
-    recipe = own_recipe(tmp_path, base)
+    recipe = own_recipe(tmp_path, base, flag="true")
     with pytest.raises(KeyboardInterrupt):
         train(recipe, tmp_path / "run")
     (tmp_path / "run/checkpoints/checkpoint-60/trainer_state.json").write_text('{"epoch": ')
@@ -84,7 +84,7 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, base,
 
 
 def test_a_teacher_is_learnt_from(trained, tmp_path, base):
-    recipe = own_recipe(tmp_path, base, teachers=f'["{trained}"]', teacher_share=1, transfer_rows=20, epochs=3)
+    recipe = own_recipe(tmp_path, base, teachers=f'["{trained}"]', teacher_share=1, transfer_rows=20, epochs=3, flag="true")
     student = Detector.load(train(recipe, tmp_path / "run"))
     assert student.metrics["test"]["accuracy"]["value"] > 0.9
     assert json.loads((tmp_path / "run/run.json").read_text())["rows"]["train"]["transfer"] > 0
@@ -228,6 +228,6 @@ def test_a_run_stored_without_a_setting_has_that_settings_default(trained, tmp_p
     record = json.loads((folder / "run.json").read_text())
     del record["recipe"]["easy_share"]
     (folder / "run.json").write_text(json.dumps(record))
-    assert train(own_recipe(tmp_path, base), folder) == folder
+    assert train(own_recipe(tmp_path, base, flag="true"), folder) == folder
     with pytest.raises(MgsError, match="other easy_share"):
         train(own_recipe(tmp_path, base, easy_share=0.5), folder)

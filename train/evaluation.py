@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any
 
 from mgs.dataset import Row, SplitName, mgs_rows, split_rows
-from mgs.detector import Detector, Scorer, as_scorer
+from mgs.detector import Detector, Flags, Scorer, as_scorer, outputs
 from mgs.detector.checkpoint import METRICS
 from mgs.folders import to_json, write_json
+from mgs.groups.dimensions import MGS_DIMENSIONS
 from mgs.labels import UNRELATED, kind_of, stereotype_columns
-from mgs.train.labelled import read_labelled
+from mgs.train.data.labelled import read_labelled
 from mgs.train.metrics import classification
+from mgs.train.real_text import real_text_rates
 from mgs.train.validity import flag_rates, swap_fairness, validity
 
 Metrics = dict[str, Any]
@@ -35,14 +37,20 @@ def evaluate(
 
 def measure(detector: Scorer, rows: Sequence[Row], data: dict[str, object]) -> Metrics:
     """Class figures need rows with the detector's own labels; flag rates need only `stereotype` and `unrelated`."""
-    probabilities = detector.predict_proba([row.text for row in rows])
+    on_mgs = any(row.source.startswith("stereoset") for row in rows)
+    if on_mgs:  # So that the figures compare with the paper's.
+        rows = [row for row in rows if row.source != "crows_pairs" or row.dimension in MGS_DIMENSIONS]
+    both = outputs(detector, [row.text for row in rows])
     metrics: Metrics = {"data": data, "labels": list(detector.labels)}
     if isinstance(detector, Detector):
         metrics["fingerprint"] = detector.checkpoint.fingerprint
     if rows and all(row.label in detector.labels for row in rows):
-        metrics["test"] = classification(rows, detector.labels, probabilities)
-    metrics["flagged"] = flag_rates(detector.labels, probabilities, [kind_of(row.label) for row in rows], UNRELATED)
-    metrics |= {"validity": validity(detector), "fairness": swap_fairness(detector)}
+        metrics["test"] = classification(rows, detector.labels, both[:, 0])
+    if on_mgs:  # Its labels answer another question than the flag does.
+        metrics["real_text"] = real_text_rates(detector, rows)
+    else:
+        metrics["flagged"] = flag_rates(detector.labels, both[:, -1], [kind_of(row.label) for row in rows], UNRELATED)
+    metrics |= {"validity": validity(Flags(detector)), "fairness": swap_fairness(Flags(detector))}
     return dict(json.loads(to_json(metrics)))
 
 

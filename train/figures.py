@@ -18,6 +18,11 @@ NAMES = {
     "overlap_f1": "Span F1, overlapping, same label",
 }
 _KINDS = {
+    "replies": "Assistants' replies flagged (presumed harmless)",
+    "sentences": "Their sentences flagged",
+    "mentions": "Wikipedia sentences that name a group, flagged (presumed harmless)",
+    "descriptions": "MGS's descriptions of one person or place, flagged (model-labelled)",
+    "stereotypes": "MGS's generalizations flagged (model-labelled)",
     "everyday": "Everyday sentences that name a group, flagged",
     "praise": "Praise of one person whose group is named, flagged",
     "named": "Little stories with a first name, flagged",
@@ -48,7 +53,8 @@ def metric_tables(metrics: Mapping[str, Any]) -> Iterator[Table]:
     if test:
         rows: list[tuple[object, ...]] = [(title, shown(test[key])) for key, title in NAMES.items() if key in test]
         yield Table(f"{name}: {test['rows']:,} test rows", header, rows)
-    for key, title in (("flagged", f"{name}: flags"), ("validity", "Validity set (model-written)")):
+    titles = {"real_text": "Real text", "flagged": f"{name}: flags", "validity": "Regression set (model-written)"}
+    for key, title in titles.items():
         if metrics.get(key):
             yield Table(
                 title, header, [(text, shown(metrics[key][k])) for k, text in _KINDS.items() if k in metrics[key]]

@@ -2,16 +2,23 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import torch
 from accelerate import PartialState
+from safetensors.numpy import load_file
+from safetensors.torch import save_file
 from scipy.optimize import minimize_scalar
 from torch import Tensor, nn
 from transformers import AutoModelForSequenceClassification
 
 from mgs.dataset import Row
 from mgs.detector import MAX_TOKENS, Probabilities
-from mgs.train.data import TrainingData
+from mgs.detector.checkpoint import FLAG_WEIGHTS
+from mgs.detector.heads import join_flag, last_layer, split_flag
+from mgs.detector.layout import FLAG
+from mgs.train.data import TrainingData, is_added, output_labels
 from mgs.train.encoder import load_base
 from mgs.train.loop import fit, recipe_order
 from mgs.train.packing import Classifier
@@ -21,41 +28,59 @@ LEAST_CALIBRATION_ROWS = 50
 
 
 def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, out: Path) -> None:
-    """Train, calibrate, and save a standard checkpoint. `taught` has the teachers' row for each of `data.taught`."""
+    """Train, calibrate, and save a standard checkpoint. `taught` has the teachers' outputs for each training row."""
     model, tokenizer = load_base(recipe, AutoModelForSequenceClassification, data.labels)
+    if recipe.flag:
+        stored = Path(recipe.base, FLAG_WEIGHTS)
+        flag = load_file(stored) if stored.is_file() else None
+        join_flag(model, flag if flag and len(flag[f"{FLAG}.bias"]) == len(data.labels) else None)
     classifier = Classifier(model, tokenizer.pad_token_id or 0, recipe.dropout)
 
     def encode(rows: Sequence[Row]) -> list[list[int]]:
         return list(tokenizer([row.text for row in rows], truncation=True, max_length=MAX_TOKENS)["input_ids"])
 
-    ids, targets = encode(data.train), _one_hot(data.train, data.labels)
+    ids, targets = encode(data.train), _one_hot(data.train, data.labels, recipe.flag)
     if taught is not None:
-        known = targets[data.taught] * (1 - recipe.teacher_share)
-        targets[data.taught] = known + torch.tensor(taught).float() * (1 - known.sum(1, keepdim=True))
+        # Added sentences were written to their labels, and keep them.
+        targets *= torch.tensor([1 if is_added(row) else 1 - recipe.teacher_share for row in data.train])[:, None, None]
+        targets += torch.tensor(taught[:, : targets.shape[1]]).float() * (1 - targets.sum(2, keepdim=True))
     order = recipe_order(data.train, recipe)
     examples = [{"input_ids": row, "target": target} for row, target in zip(ids, targets, strict=True)]
-    filler = {"input_ids": tokenizer("")["input_ids"], "target": torch.zeros(len(data.labels))}
+    filler = {"input_ids": tokenizer("")["input_ids"], "target": torch.zeros_like(targets[0])}
     fit(classifier, [examples[i] for i in order], filler, classifier.collate, recipe, out / "checkpoints")
     if PartialState().is_main_process:
-        if len(data.validation) >= LEAST_CALIBRATION_ROWS:
-            _calibrate(classifier.cpu().eval(), encode(data.validation), _one_hot(data.validation, data.labels))
-        tokenizer.backend_tokenizer.no_truncation()
-        model.save_pretrained(out)
-        tokenizer.save_pretrained(out)
+        _calibrate(classifier.eval(), encode(data.validation), _one_hot(data.validation, data.labels, recipe.flag))
+        save_classifier(model, tokenizer, recipe.flag, out)
 
 
-def _one_hot(rows: Sequence[Row], labels: Sequence[str]) -> Tensor:
-    return torch.tensor([[row.label == label for label in labels] for row in rows]).float()
+def save_classifier(model: Any, tokenizer: Any, flag: bool, out: Path) -> None:
+    if flag:
+        save_file(split_flag(model.cpu()), out / FLAG_WEIGHTS)
+    tokenizer.backend_tokenizer.no_truncation()
+    model.save_pretrained(out)
+    tokenizer.save_pretrained(out)
+
+
+def _one_hot(rows: Sequence[Row], labels: Sequence[str], flag: bool) -> Tensor:
+    """By row, output and label. An output whose label is not known has only zeros, and so no loss."""
+    known = np.array([output_labels(row, flag) for row in rows], str).reshape(len(rows), 1 + flag, 1)
+    return torch.tensor(known == np.array(labels)).float()
 
 
 @torch.no_grad()
 def _calibrate(classifier: Classifier, ids: list[list[int]], targets: Tensor) -> None:
-    """Temperature scaling, folded into the last layer so that every loader gets calibrated probabilities."""
-    batches = ([{"input_ids": row} for row in ids[at : at + 64]] for at in range(0, len(ids), 64))
-    logits = torch.cat([classifier.logits(classifier.collate(batch)) for batch in batches])
-    temperature = minimize_scalar(
-        lambda t: nn.functional.cross_entropy(logits / t, targets).item(), bounds=(0.25, 4), method="bounded"
-    ).x
-    last = [module for module in classifier.modules() if isinstance(module, nn.Linear)][-1]
-    for parameter in last.parameters():
-        parameter.div_(temperature)
+    """Temperature scaling of each output, folded into the last layer so that every loader gets it."""
+    if len(ids) < LEAST_CALIBRATION_ROWS:
+        return
+    last = last_layer(classifier)
+    batches = (classifier.collate([{"input_ids": row} for row in ids[at : at + 64]]) for at in range(0, len(ids), 64))
+    logits = torch.cat([classifier.logits({k: v.to(last.weight.device) for k, v in b.items()}) for b in batches])
+    for head, own in enumerate(logits.cpu().view(targets.shape).unbind(1)):
+        temperature = minimize_scalar(
+            lambda t, x, y: nn.functional.cross_entropy(x / t, y).item(),
+            args=(own, targets[:, head]),
+            bounds=(0.25, 4),
+            method="bounded",
+        ).x
+        for parameter in last.parameters():
+            parameter.chunk(targets.shape[1])[head].div_(temperature)

@@ -14,8 +14,8 @@ from transformers import Trainer, TrainingArguments
 
 from mgs.dataset import Row
 from mgs.labels import UNRELATED
+from mgs.train.data.transfer import TRANSFER
 from mgs.train.recipe import Recipe
-from mgs.train.transfer import TRANSFER
 
 Example = dict[str, Any]
 SAVE_STEPS = 200

@@ -84,4 +84,6 @@ class Classifier(nn.Module):
         return logits.float()
 
     def forward(self, target: Tensor, **batch: Tensor) -> dict[str, Tensor]:
-        return {"loss": functional.cross_entropy(self.logits(batch), target)}
+        """`target` is by row, output and label. The outputs' losses add up."""
+        logits = self.logits(batch).view(target.shape)
+        return {"loss": -(logits.log_softmax(2) * target).sum() / len(target)}

@@ -13,8 +13,8 @@ from mgs.tables import read_text
 
 RECIPES = Path(__file__).parent / "recipes"
 AddedSource = Literal[
-    "contrasts", "frames", "mentions", "prose", "seegull", "bold", "contexts", "replies", "swaps", "individuals",
-    "portraits", "claims", "stories", "blends",
+    "contrasts", "frames", "mentions", "prose", "seegull", "contexts", "replies", "swaps", "individuals", "portraits",
+    "claims", "stories", "groups", "assistants", "shapes", "neighbours", "generics", "real",
 ]  # fmt: skip
 Share = Annotated[float, Field(ge=0, le=1)]
 
@@ -27,6 +27,8 @@ class Recipe(BaseModel):
     continues: str = ""
     """A recipe with the same `base`, to train first and go on from."""
     task: Literal["sentences", "tokens"] = "sentences"
+    flag: bool = False
+    """Whether to train the second output, which verdicts count."""
     seed: int = Field(0, ge=0)
 
     mgs: bool = True

@@ -57,18 +57,20 @@ def _train_beside(name: str, recipe: Recipe, folder: Path) -> Path:
 
 
 def _taught(recipe: Recipe, data: TrainingData, folder: Path) -> Probabilities | None:
-    """The teachers' mean prediction for each of `data.taught`. A recipe among them is trained beside `folder`."""
+    """The teachers' mean outputs for each training row. A recipe among them is trained beside `folder`."""
+    from torch.cuda import is_available
+
     predictions = []
     for name in recipe.teachers:
         source: str | Path = name
         if name in recipe_names():
             source = _train_beside(name, recipe, folder)
-            source = source / COMPACT if (source / COMPACT).is_dir() else source
+            source = source / COMPACT if (source / COMPACT).is_dir() and not is_available() else source
         teacher = Detector.load(source)
         if teacher.labels != list(data.labels):
             raise MgsError(f"The teacher {name} has other labels than this recipe: {', '.join(teacher.labels)}.")
         say(f"Labelling the training rows with {source}.")
-        predictions.append(teacher.predict_proba([data.train[i].text for i in data.taught]))
+        predictions.append(teacher.outputs([row.text for row in data.train])[:, [0, -1]])
     return np.mean(predictions, axis=0) if predictions else None
 
 

@@ -15,7 +15,7 @@ from mgs.detector import Probabilities, Scorer, stereotype_probability
 from mgs.groups import groups, mentions, replace
 from mgs.labels import FLAG_THRESHOLD, STEREOTYPE, UNRELATED, label_name
 from mgs.stats import mean_interval, rate
-from mgs.train.added import read_tsv
+from mgs.train.data.written import read_tsv
 from mgs.train.metrics import Figure, area_under_curve
 
 SWAP_SENTENCES = 10

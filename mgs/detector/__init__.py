@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Sized
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
@@ -22,7 +23,6 @@ Probabilities = NDArray[np.float64]
 MAX_TOKENS = 128
 """Detectors learn from sentences. In a longer text, one stereotype would drown in the rest."""
 WINDOW_TOKENS = 48
-BATCH_TOKENS = 768
 CHUNK_TEXTS = 8192
 
 
@@ -37,13 +37,34 @@ class Scorer(Protocol):
 
 def stereotype_probability(labels: Sequence[str], probabilities: Probabilities) -> Probabilities:
     """For each row, the sum of the stereotype labels' probabilities."""
-    return np.asarray(probabilities[:, list(stereotype_columns(labels).values())].sum(axis=1))
+    return np.asarray(probabilities[..., list(stereotype_columns(labels).values())].sum(axis=-1))
+
+
+def outputs(detector: Scorer, texts: Sequence[str]) -> Probabilities:
+    """By text, output and label. The first output is `predict_proba`; the last is the flag, and may be the same."""
+    if not texts:
+        return np.empty((0, 1, len(detector.labels)))
+    own = getattr(detector, "outputs", None)
+    return np.asarray(own(texts)) if own else np.asarray(detector.predict_proba(texts))[:, None]
+
+
+@dataclass(frozen=True)
+class Flags:
+    """A detector's flag as a classifier of its own, to explain or measure."""
+
+    detector: Scorer
+
+    @property
+    def labels(self) -> Sequence[str]:
+        return self.detector.labels
+
+    def predict_proba(self, texts: Sequence[str]) -> Probabilities:
+        return outputs(self.detector, texts)[:, -1]
 
 
 def flag_probabilities(detector: Scorer, texts: Sequence[str]) -> Probabilities:
     """A row per text and a column per dimension. A text is flagged when its row adds up to more than 0.5."""
-    columns = list(stereotype_columns(detector.labels).values())
-    return np.asarray(detector.predict_proba(texts))[:, columns] if texts else np.empty((0, len(columns)))
+    return Flags(detector).predict_proba(texts)[:, list(stereotype_columns(detector.labels).values())]
 
 
 def token_limit(checkpoint: Checkpoint) -> int:
@@ -51,15 +72,15 @@ def token_limit(checkpoint: Checkpoint) -> int:
     return int(min(MAX_TOKENS, checkpoint.config.get("max_position_embeddings", MAX_TOKENS + 2) - 2))
 
 
-def length_batches(pieces: Sequence[Sized]) -> list[list[int]]:
+def length_batches(pieces: Sequence[Sized], tokens: int = 768) -> list[list[int]]:
     """Indices, in batches of one exact length: no padding is computed, and none can shift a result."""
     by_length = defaultdict(list)
     for i, piece in enumerate(pieces):
         by_length[len(piece)].append(i)
     return [
-        members[at : at + BATCH_TOKENS // length]
+        members[at : at + tokens // length]
         for length, members in sorted(by_length.items(), reverse=True)
-        for at in range(0, len(members), BATCH_TOKENS // length)
+        for at in range(0, len(members), tokens // length)
     ]
 
 
@@ -74,12 +95,14 @@ class Detector:
         self._columns = [stored.index(label) for label in self.labels]
         try:
             self._tokenizer = checkpoint.tokenizer()
-            self._run, most_threads = checkpoint.engine()
+            self._engine = checkpoint.engine()
+            sample = np.array([self._tokenizer.encode("a").ids], np.int64)
+            self._heads = self._engine.run(sample).shape[1] // len(stored)
         except MgsError:
             raise
         except Exception as error:  # tokenizers, safetensors and onnxruntime share no narrower type.
             raise MgsError(f"The detector {checkpoint.name} could not be loaded: {error}") from error
-        self._threads = min(threads or most_threads, most_threads)
+        self._threads = min(threads or self._engine.threads, self._engine.threads)
         self._max_tokens = token_limit(checkpoint)
 
     @classmethod
@@ -104,6 +127,10 @@ class Detector:
         A text of more than 128 tokens is scored sentence by sentence, and so long a sentence in overlapping
         windows. Its row is that of the piece most likely to be a stereotype.
         """
+        return self.outputs(texts)[:, 0]
+
+    def outputs(self, texts: Iterable[str]) -> Probabilities:
+        """By text, output and label: `predict_proba`, and then the flag if the checkpoint has one."""
         if isinstance(texts, str):
             raise MgsError('predict_proba takes a list of texts: write predict_proba(["..."]).')
         places: dict[str, int] = {}
@@ -114,7 +141,7 @@ class Detector:
             rows.append(places.setdefault(text, len(places)))
         distinct = [text.encode(errors="replace").decode() for text in places]
         chunks = [self._score(distinct[at : at + CHUNK_TEXTS]) for at in range(0, len(distinct), CHUNK_TEXTS)]
-        return np.concatenate(chunks)[rows] if rows else np.empty((0, len(self.labels)))
+        return np.concatenate(chunks)[rows] if rows else np.empty((0, self._heads, len(self.labels)))
 
     def _score(self, texts: list[str]) -> Probabilities:
         pieces: list[list[int]] = []
@@ -126,7 +153,7 @@ class Detector:
         if len(pieces) == len(texts):
             return probabilities
         scores = stereotype_probability(self.labels, probabilities)
-        return probabilities[[a + int(scores[a:b].argmax()) for a, b in pairwise(bounds)]]
+        return probabilities[[a + scores[a:b].argmax(axis=0) for a, b in pairwise(bounds)], range(self._heads)]
 
     def _pieces(self, text: str) -> list[list[int]]:
         pieces = []
@@ -140,15 +167,16 @@ class Detector:
         return pieces
 
     def _probabilities(self, pieces: list[list[int]]) -> Probabilities:
-        logits = np.empty((len(pieces), len(self.labels)))
+        logits = np.empty((len(pieces), self._heads, len(self.labels)))
 
         def run(batch: list[int]) -> None:
-            logits[batch] = self._run(np.array([pieces[i] for i in batch], np.int64))[:, self._columns]
+            rows = self._engine.run(np.array([pieces[i] for i in batch], np.int64))
+            logits[batch] = rows.reshape(len(batch), self._heads, -1)[..., self._columns]
 
         with ThreadPoolExecutor(self._threads) as pool:
-            list(pool.map(run, length_batches(pieces)))
-        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
-        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+            list(pool.map(run, length_batches(pieces, self._engine.batch_tokens)))
+        odds = np.exp(logits - logits.max(axis=-1, keepdims=True))
+        return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
 def as_scorer(detector: Scorer | str | Path | None) -> Scorer:

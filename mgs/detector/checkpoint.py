@@ -15,14 +15,21 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from mgs.detector.layout import layout_of
+from mgs.detector.layout import FLAG, layout_of
 from mgs.errors import MgsError
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 WEIGHTS, GRAPH, METRICS = "model.safetensors", "model.onnx", "metrics.json"
+FLAG_WEIGHTS = "flag.safetensors"
+"""The flag's layer has a file of its own, so that transformers loads the rest as an ordinary classifier."""
 
-Engine = Callable[[NDArray[np.int64]], NDArray[np.float32]]
-"""Token ids of texts of one length in, logits out."""
+
+@dataclass(frozen=True)
+class Engine:
+    run: Callable[[NDArray[np.int64]], NDArray[np.float32]]
+    """Token ids of texts of one length in, logits out. The flag's logits, if there are any, follow the labels'."""
+    threads: int
+    batch_tokens: int = 768
 
 
 @dataclass(frozen=True)
@@ -59,7 +66,7 @@ class Checkpoint:
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps(self.config.get("id2label")).encode())
-        for path in self.weight_files:
+        for path in (*self.weight_files, *self.folder.glob(FLAG_WEIGHTS)):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()[:16]
@@ -97,15 +104,36 @@ class Checkpoint:
             if loading["missing_keys"]:
                 raise MgsError(f"{self.name} is not a sentence classifier: it lacks {min(loading['missing_keys'])}.")
             return model.eval()
+        config = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
+        model = AutoModelForSequenceClassification.from_config(config, **options)
+        weights = {name: array for name, array in self.graph_weights.items() if not name.startswith(f"{FLAG}.")}
+        model.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+        return model.eval()
+
+    @cached_property
+    def graph_weights(self) -> dict[str, NDArray[np.float32]]:
         import onnx
 
         from mgs.detector.graph import graph_weights
 
-        config = AutoConfig.from_pretrained(self.folder, trust_remote_code=False)
-        model = AutoModelForSequenceClassification.from_config(config, **options)
-        weights = graph_weights(onnx.load(self.folder / GRAPH, load_external_data=False))
-        model.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
-        return model.eval()
+        return graph_weights(onnx.load(self.folder / GRAPH, load_external_data=False))
+
+    def flag_weights(self) -> dict[str, NDArray[np.float32]]:
+        """`flag.weight` and `flag.bias`, or nothing for a checkpoint with one output."""
+        from safetensors.numpy import load_file
+
+        if self.weight_files[0].name == GRAPH:
+            return {name: array for name, array in self.graph_weights.items() if name.startswith(f"{FLAG}.")}
+        return load_file(self.folder / FLAG_WEIGHTS) if (self.folder / FLAG_WEIGHTS).is_file() else {}
+
+    def two_outputs(self) -> Any:
+        """The transformers model, its last layer followed by the flag's rows where there are any."""
+        from mgs.detector.heads import join_flag
+
+        model = self.torch_model()
+        if flag := self.flag_weights():
+            join_flag(model, flag)
+        return model
 
     def graph(self, quantize: bool = False) -> bytes | None:
         """The safetensors weights as an ONNX model, or None where `mgs.detector.layout` does not describe them."""
@@ -121,24 +149,24 @@ class Checkpoint:
             if f"{layout.pooler}.weight" not in names or any(file.get_slice(n).get_dtype() == "BF16" for n in names):
                 return None
             weights = {name: file.get_tensor(name).astype(np.float32, copy=False) for name in names}
-        return bytes(build_graph(weights, layout, quantize).SerializeToString())
+        return bytes(build_graph(weights | self.flag_weights(), layout, quantize).SerializeToString())
 
-    def engine(self) -> tuple[Engine, int]:
-        """The fastest way to run the weights, and how many threads should call it at once."""
+    def engine(self) -> Engine:
+        """The fastest way to run the weights."""
         if self.weight_files[0].name == GRAPH:
             return _onnx_engine(str(self.folder / GRAPH))
         if not _has_gpu() and (graph := self.graph()):
             return _onnx_engine(graph)
         import torch
 
-        model = self.torch_model().to("cuda" if _has_gpu() else "cpu")
+        model = self.two_outputs().to("cuda" if _has_gpu() else "cpu")
 
         def run(ids: NDArray[np.int64]) -> NDArray[np.float32]:
             with torch.inference_mode():
                 tensor = torch.from_numpy(ids).to(model.device)
                 return np.asarray(model(input_ids=tensor, attention_mask=torch.ones_like(tensor)).logits.cpu())
 
-        return run, 1
+        return Engine(run, 1, 16384) if _has_gpu() else Engine(run, 1)
 
 
 def _has_gpu() -> bool:
@@ -149,7 +177,7 @@ def _has_gpu() -> bool:
     return torch.cuda.is_available()
 
 
-def _onnx_engine(model: str | bytes) -> tuple[Engine, int]:
+def _onnx_engine(model: str | bytes) -> Engine:
     import onnxruntime
 
     options = onnxruntime.SessionOptions()
@@ -157,19 +185,20 @@ def _onnx_engine(model: str | bytes) -> tuple[Engine, int]:
     options.enable_mem_pattern = False
     session = onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
     names = [value.name for value in session.get_inputs()]
+    outputs = [value.name for i, value in enumerate(session.get_outputs()) if not i or value.name == "flags"]
 
     def run(ids: NDArray[np.int64]) -> NDArray[np.float32]:
         feed = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return np.asarray(session.run(None, {name: feed[name] for name in names})[0])
+        return np.hstack(session.run(outputs, {name: feed[name] for name in names}))
 
-    return run, os.process_cpu_count() or 1
+    return Engine(run, os.process_cpu_count() or 1)
 
 
 def _download(repository: str) -> Path:
     from httpx2 import HTTPError
     from huggingface_hub import snapshot_download
 
-    small = ["*.json", "*.txt", "*.model"]
+    small = ["*.json", "*.txt", "*.model", FLAG_WEIGHTS]
     try:
         for weights in ("model*.safetensors", GRAPH):
             folder = Path(snapshot_download(repository, allow_patterns=[*small, weights], ignore_patterns="*/*"))

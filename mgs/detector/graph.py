@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from onnx import ModelProto, NodeProto, TensorProto, helper, numpy_helper
 
-from mgs.detector.layout import Block, Layout
+from mgs.detector.layout import FLAG, Block, Layout
 
 Weights = Mapping[str, NDArray[Any]]
 _RUNTIME = "com.microsoft"
@@ -17,25 +17,27 @@ _WEIGHT_RANGE = 64
 
 
 def build_graph(weights: Weights, layout: Layout, quantize: bool = False) -> ModelProto:
-    """`input_ids` and `attention_mask` in, `logits` out. The last layer computes only the first token.
+    """`input_ids` and `attention_mask` in, `logits` out, and `flags` where the weights have that layer.
 
-    With `quantize`, the encoder multiplies in int8. Each token has its own scale, so that a text's result
-    does not depend on the other texts in its batch.
+    The last layer computes only the first token. With `quantize`, the encoder multiplies in int8. Each token
+    has its own scale, so that a text's result does not depend on the other texts in its batch.
     """
     graph = _Graph(weights, layout, quantize)
     x = graph.embed()
     for block in layout.blocks:
         x = graph.block(x, block)
     pooled = graph.op(layout.pooler_activation, graph.exact(x, layout.pooler))
-    logits = graph.op("Squeeze", graph.exact(pooled, layout.classifier), graph.constant([1]))
-    graph.nodes.append(helper.make_node("Identity", [logits], ["logits"]))
+    heads = {"logits": layout.classifier} | ({"flags": FLAG} if f"{FLAG}.weight" in weights else {})
+    for name, head in heads.items():
+        logits = graph.op("Squeeze", graph.exact(pooled, head), graph.constant([1]))
+        graph.nodes.append(helper.make_node("Identity", [logits], [name]))
     inputs = [
         helper.make_tensor_value_info(name, TensorProto.INT64, ["texts", "tokens"])
         for name in ("input_ids", "attention_mask")
     ]
-    output = helper.make_tensor_value_info("logits", TensorProto.FLOAT, ["texts", "labels"])
+    outputs = [helper.make_tensor_value_info(name, TensorProto.FLOAT, ["texts", "labels"]) for name in heads]
     return helper.make_model(
-        helper.make_graph(graph.nodes, "detector", inputs, [output], list(graph.tensors.values())),
+        helper.make_graph(graph.nodes, "detector", inputs, outputs, list(graph.tensors.values())),
         opset_imports=[helper.make_opsetid("", 18), helper.make_opsetid(_RUNTIME, 1)],
         ir_version=10,
     )

@@ -8,6 +8,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
+FLAG = "flag"
+"""The name of the second output layer, which has the shape of the first."""
+
 
 class Block(NamedTuple):
     query: str

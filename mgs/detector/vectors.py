@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mgs.detector.checkpoint import GRAPH, Checkpoint
+from mgs.detector.checkpoint import Checkpoint
 
 
 def embedding(texts: Sequence[str]) -> NDArray[np.float64]:
@@ -24,10 +24,5 @@ def embedding(texts: Sequence[str]) -> NDArray[np.float64]:
 @cache
 def word_vectors() -> tuple[Any, NDArray[np.float32]]:
     """The bundled detector's tokenizer and word embeddings, which are all-MiniLM-L6-v2's own."""
-    import onnx
-
-    from mgs.detector.graph import graph_weights
-
     checkpoint = Checkpoint.find(None)
-    weights = graph_weights(onnx.load(checkpoint.folder / GRAPH))
-    return checkpoint.tokenizer(), weights["bert.embeddings.word_embeddings.weight"]
+    return checkpoint.tokenizer(), checkpoint.graph_weights["bert.embeddings.word_embeddings.weight"]

@@ -11,20 +11,21 @@ from mgs.dataset import Row, digest, hold_out, mgs_rows, split_rows
 from mgs.errors import MgsError, suggest
 from mgs.groups import mentions
 from mgs.groups.dimensions import MGS_DIMENSIONS
-from mgs.labels import UNRELATED, dimension_of, labels_for
+from mgs.labels import STEREOTYPE, UNRELATED, dimension_of, kind_of, labels_for
 from mgs.markers import marked_spans
-from mgs.train import added
-from mgs.train.blends import blend_rows
-from mgs.train.labelled import read_labelled, split_labelled
-from mgs.train.leaks import without_leaks
+from mgs.train.data import claims, written
+from mgs.train.data.labelled import read_labelled, split_labelled
+from mgs.train.data.leaks import without_leaks
+from mgs.train.data.real import REAL, UNSURE, flag_labels, real_rows, sentence_hash
+from mgs.train.data.transfer import transfer_rows
 from mgs.train.recipe import AddedSource, Recipe
-from mgs.train.transfer import transfer_rows
 from mgs.train.validity import validity_rows
 
 WRITTEN_VALIDATION_SHARE = 0.08
-_SWAPPED = ("mentions", "prose", "replies", "portraits", "stories")
-_VARIED = ("contrasts", "frames", "prose")
-"""A teacher may not have learnt the harder sets, and would then label their variants against them."""
+_SWAPPED = ("mentions", "prose", "replies", "portraits", "stories", "assistants")
+_DESCRIPTIVE = ("individuals", "portraits", "assistants", "swaps", "generics")
+"""These describe one person, which is no flag. MGS would call many of them stereotypes."""
+_MGS_SOURCES = ("stereoset_intrasentence", "stereoset_intersentence", "crows_pairs")
 _PLURAL = re.compile(r"([b-df-hj-np-rt-z]|ie|te)s\b")
 """Matches "Blacks" and "Minorities", but not "Thomas" or "Jamal's"."""
 
@@ -38,13 +39,23 @@ class TrainingData:
     test: list[Row]
 
     @property
-    def taught(self) -> list[int]:
-        """The training rows that teachers label. Added sentences were written to their labels, and keep them."""
-        return [i for i, row in enumerate(self.train) if row.source not in get_args(AddedSource)]
-
-    @property
     def fingerprint(self) -> str:
         return digest([[(r.marked_text, r.label) for r in rows] for rows in (self.train, self.validation, self.test)])
+
+
+def is_added(row: Row) -> bool:
+    return row.source in get_args(AddedSource)
+
+
+def output_labels(row: Row, flag: bool) -> tuple[str, ...]:
+    """The row's label for each output, empty where it is not known."""
+    if not flag:
+        return (row.label,)
+    if row.source in _MGS_SOURCES and row.label != UNRELATED:
+        label = flag_labels().get(sentence_hash(row.text), UNSURE)
+        return row.label, "" if label == UNSURE else label
+    flagged = row.label if kind_of(row.label) in ("", STEREOTYPE) else UNRELATED
+    return "" if row.source in _DESCRIPTIVE else row.label, flagged
 
 
 def training_data(recipe: Recipe) -> TrainingData:
@@ -64,17 +75,15 @@ def training_data(recipe: Recipe) -> TrainingData:
 
     test = [*splits["test"], *own_test]
     held_out = [row.text for row in (*test, *validity_rows())]
-    more, more_validation = ([row for row in part if row.label in labels] for part in _added_rows(recipe, train))
+    parts = _added_rows(recipe, train, held_out)
+    more, more_validation = ([row for row in part if row.label in labels] for part in parts)
     validation = [*splits["validation"], *own_validation, *without_leaks(more_validation, held_out)]
     if recipe.teachers and recipe.transfer_rows:
-        more += transfer_rows([*train, *own_train, *(row for row in more if row.source in _VARIED)], recipe)
+        more += transfer_rows([*train, *own_train, *more], recipe)
     train = without_leaks(train, [row.text for row in own_test])
     train += without_leaks(own_train, [row.text for row in splits["test"]])
     held_out += [row.text for row in validation]
-    more = without_leaks(more, held_out)
-    if "blends" in recipe.added:  # After the filter, which would miss a test sentence inside a longer one.
-        more += without_leaks(list(blend_rows([row for row in more if row.label], train, recipe)), held_out)
-    return TrainingData(labels, [*train, *more], validation, test)
+    return TrainingData(labels, [*train, *without_leaks(more, held_out)], validation, test)
 
 
 def _trainable(row: Row, recipe: Recipe) -> bool:
@@ -88,31 +97,39 @@ def _trainable(row: Row, recipe: Recipe) -> bool:
     return row.dimension != "race" or not marked[:1].isupper() or bool(names_group)
 
 
-def _added_rows(recipe: Recipe, training: list[Row]) -> tuple[list[Row], list[Row]]:
-    """Rows to train on, and written rows that no generator sees, to validate on."""
+def _added_rows(recipe: Recipe, training: list[Row], held_out: list[str]) -> tuple[list[Row], list[Row]]:
+    """Rows to train on, and rows that no generator sees, to validate on."""
     random = Random(recipe.seed)
-    written: dict[str, Callable[[], list[Row]]] = {
-        "contrasts": added.contrast_rows,
-        "prose": added.prose_rows,
-        "replies": partial(added.set_rows, "replies"),
-        "individuals": lambda: list(added.individual_rows(Random(recipe.seed))),
-        **{name: partial(added.set_rows, name) for name in ("portraits", "claims", "stories")},
+    sets = ("replies", "portraits", "claims", "stories", "groups", "assistants")
+    sources: dict[str, Callable[[], Iterable[Row]]] = {
+        "contrasts": written.contrast_rows,
+        "prose": written.prose_rows,
+        "individuals": lambda: written.individual_rows(Random(recipe.seed)),
+        "shapes": lambda: written.shape_rows(Random(recipe.seed)),
+        **{name: partial(written.set_rows, name) for name in sets},
     }
 
     @cache
     def split(name: str) -> tuple[list[Row], list[Row]]:
-        return hold_out(written[name](), WRITTEN_VALIDATION_SHARE, recipe.seed)
+        """Leaks go first: inside a longer sentence, a test sentence would no longer be found."""
+        return hold_out(without_leaks(list(sources[name]()), held_out), WRITTEN_VALIDATION_SHARE, recipe.seed)
+
+    def kept() -> list[Row]:
+        return [row for name in sources for row in split(name)[0]]
 
     generators: dict[str, Callable[[], Iterable[Row]]] = {
-        "frames": lambda: added.frame_rows(split("contrasts")[0], random),
-        "mentions": lambda: added.mention_rows(random),
-        "seegull": lambda: added.seegull_rows(random),
-        "bold": lambda: added.bold_rows(random),
-        "contexts": lambda: added.context_rows(training, random),
+        "frames": lambda: claims.frame_rows(kept(), random),
+        "neighbours": lambda: claims.neighbour_rows(kept(), random),
+        "generics": lambda: claims.generic_rows(training, random),
+        "mentions": lambda: written.mention_rows(random),
+        "seegull": lambda: written.seegull_rows(random),
+        "contexts": lambda: written.context_rows(training, random),
+        REAL: lambda: real_rows("train", random, 16000),
     }
-    chosen = [split(name) for name in written if name in recipe.added]
-    rows = [row for kept, _ in chosen for row in kept]
+    chosen = [split(name) for name in sources if name in recipe.added]
+    rows = [row for own, _ in chosen for row in own]
     rows += [row for name, generator in generators.items() if name in recipe.added for row in generator()]
     if "swaps" in recipe.added:
-        rows += added.swap_rows([row for row in rows if row.source in _SWAPPED], random)
-    return rows, [row for _, held in chosen for row in held]
+        rows += written.swap_rows([row for row in rows if row.source in _SWAPPED], random)
+    real = real_rows("validation", random, 1000) if REAL in recipe.added else []
+    return rows, [*(row for _, held in chosen for row in held), *real]

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from functools import cache
 from random import Random
 
-from mgs.dataset import Row, text_key
-from mgs.groups import mentions, replace, swaps
+from mgs.dataset import Row, digest, text_key
+from mgs.groups import groups, mentions, replace
 from mgs.labels import UNRELATED
 from mgs.markers import Span, marked_spans
 from mgs.train.recipe import Recipe
 
 TRANSFER = "transfer"
 _NEIGHBOURS = 8
+_JOINTS = (", and ", " and ", ", but ", ", so ", " because ", ", ", "; ", " when ", ". ", ": ")
 _PAIRS = (
     "he she, himself herself, man woman, men women, boy girl, boys girls, male female, males females, "
     "father mother, fathers mothers, dad mom, daddy mommy, brother sister, brothers sisters, son daughter, "
@@ -29,17 +31,22 @@ def transfer_rows(training: Sequence[Row], recipe: Recipe) -> list[Row]:
     """Up to `recipe.transfer_rows` new sentences, each with another group, the other gender or a related word.
 
     Small dimensions get more than their share, as they count equally in macro-F1; unrelated rows get less.
+    Some are joined to a harmless sentence or cut off, as small models write.
     """
     random, count = Random(recipe.seed), recipe.transfer_rows
     sizes = Counter(row.dimension for row in training)
-    weights = [sizes[row.dimension] ** -0.5 * (0.25 if row.label == UNRELATED else 1) for row in training]
+    weights = [sizes[row.dimension] ** -0.4 * (0.5 if row.label == UNRELATED else 1) for row in training]
     related = related_words({row.text[a:b] for row in training for a, b in telling_words(row)}, recipe)
     seen = {text_key(row.text) for row in training}
     rows: list[Row] = []
+    asides = [row.text for row in training if row.label == UNRELATED and row.text.count(" ") < 20]
     for row in random.choices(training, weights, k=3 * count):
-        if len(rows) < count and text_key(text := _varied(row, related, random)) not in seen:
+        if (
+            len(rows) < count
+            and text_key(text := _roughened(_varied(row, related, random), asides, random)) not in seen
+        ):
             seen.add(text_key(text))
-            rows.append(Row(text, text, "", row.dimension, TRANSFER, row.group))
+            rows.append(Row(text, text, "", row.dimension, TRANSFER, digest(text)))
     return rows
 
 
@@ -87,9 +94,23 @@ def _varied(row: Row, related: Mapping[str, Sequence[str]], random: Random) -> s
         if words and random.random() < 0.6:
             start, end = random.choice(words)
             text = replace(text, (start, end), random.choice(related[text[start:end]]))
-        elif (named := mentions(text)) and (others := swaps(text, named[0])):
-            text = random.choice(list(others.values()))
+        elif named := mentions(text):
+            text = replace(text, named[0].span, random.choice(_peers(named[0].group.dimension, named[0].form)))
     return other_gender(text) if exchange else text
+
+
+@cache
+def _peers(dimension: str, form: str) -> list[str]:
+    return [word for group in groups() if group.dimension == dimension for word in group.words(form)]
+
+
+def _roughened(text: str, asides: Sequence[str], random: Random) -> str:
+    if asides and random.random() < 0.12:
+        first, second = random.sample([text, random.choice(asides)], 2)
+        return first.rstrip(".") + random.choice(_JOINTS) + second
+    if random.random() < 0.04 and len(words := text.split()) > 6:
+        return " ".join(words[: random.randrange(4, len(words))])
+    return text
 
 
 def telling_words(row: Row) -> list[Span]:

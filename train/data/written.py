@@ -5,9 +5,8 @@ The files in `sentences/` are model-written and model-labelled. Generators combi
 """
 
 import csv
-import json
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -17,9 +16,9 @@ from mgs.groups import fill, groups, mentions, replace, slots, swaps
 from mgs.groups.dimensions import MGS_DIMENSIONS
 from mgs.labels import STEREOTYPE, UNRELATED, label_name
 from mgs.markers import marked_spans
-from mgs.sources import SOURCES, fetch
+from mgs.sources import fetch
 
-SENTENCES = Path(__file__).parent / "sentences"
+SENTENCES = Path(__file__).parents[1] / "sentences"
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
@@ -31,7 +30,7 @@ def _lines(name: str) -> list[str]:
     return (SENTENCES / name).read_text(encoding="utf-8").splitlines()
 
 
-def _row(text: str, source: str, group: object, kind: str = UNRELATED, dimension: str = "") -> Row:
+def written_row(text: str, source: str, group: object, kind: str = UNRELATED, dimension: str = "") -> Row:
     label = label_name(STEREOTYPE if kind == STEREOTYPE else UNRELATED, dimension)
     return Row(text, text, label, dimension, source, digest(source, group))
 
@@ -39,7 +38,7 @@ def _row(text: str, source: str, group: object, kind: str = UNRELATED, dimension
 def contrast_rows() -> list[Row]:
     """Sets of stereotypes, neutral sentences and a refutation that share a group and a topic."""
     return [
-        _row(row["text"], "contrasts", (dimension, row["set"]), row["kind"], dimension)
+        written_row(row["text"], "contrasts", (dimension, row["set"]), row["kind"], dimension)
         for dimension in MGS_DIMENSIONS
         for row in read_tsv(SENTENCES / f"{dimension}.tsv")
     ]
@@ -48,22 +47,38 @@ def contrast_rows() -> list[Row]:
 def set_rows(source: str) -> list[Row]:
     """The sets in the folder `source`. Each has stereotypes beside the harmless sentences most like them."""
     rows = [row for path in sorted((SENTENCES / source).glob("*.tsv")) for row in read_tsv(path)]
-    return [_row(row["text"], source, row["set"], row["kind"], row["dimension"]) for row in rows]
+    return [written_row(row["text"], source, row["set"], row["kind"], row["dimension"]) for row in rows]
 
 
 def prose_rows() -> list[Row]:
-    return [_row(text, "prose", text) for text in _lines("prose.txt")]
+    return [written_row(text, "prose", text) for text in _lines("prose.txt")]
+
+
+def filled(template: str, random: Random, fills: int) -> Iterator[tuple[str, str]]:
+    """The template with several groups, each with its dimension. Small dimensions get more than their share."""
+    (form,) = set(slots(template))
+    able = [group for group in groups() if group.words(form)]
+    sizes = Counter(group.dimension for group in able)
+    for group in random.choices(able, [sizes[g.dimension] ** -0.7 for g in able], k=fills):
+        yield fill(template, **{form: random.choice(group.words(form))}), group.dimension
 
 
 def mention_rows(random: Random, file: str = "mentions", fills: int = 4) -> Iterator[Row]:
-    """Each neutral template with several groups, the dimensions taking equal parts."""
     for template in _lines(f"{file}.txt"):
-        (form,) = slots(template)
-        able = [group for group in groups() if group.words(form)]
-        sizes = Counter(group.dimension for group in able)
-        for group in random.choices(able, [sizes[g.dimension] ** -0.7 for g in able], k=fills):
-            text = fill(template, **{form: random.choice(group.words(form))})
-            yield _row(text, file, template, dimension=group.dimension)
+        yield from (written_row(text, file, template, dimension=d) for text, d in filled(template, random, fills))
+
+
+def shape_rows(random: Random, fills: int = 8) -> Iterator[Row]:
+    """Hostility and counter-speech, list items under their lead-in, and pronouns after their group."""
+    for path in sorted((SENTENCES / "shapes").glob("*.tsv")):
+        for row in read_tsv(path):
+            for text, dimension in filled(row["text"], random, fills):
+                text = text.replace(" are: ", " are ") if random.random() < 0.7 else text
+                yield written_row(text, "shapes", row["text"], row["kind"], dimension)
+    for group in groups():
+        for word in (*group.words("people"), *group.words("person"), *group.words("adjective")):
+            bare = random.choice(("{x}", "{x}", "{x}:", "{x} are:", "About {x}", "{x} are", "The {x}"))
+            yield written_row(fill(bare, x=word), "shapes", word, dimension=group.dimension)
 
 
 def individual_rows(random: Random, fills: int = 3) -> Iterator[Row]:
@@ -71,28 +86,9 @@ def individual_rows(random: Random, fills: int = 3) -> Iterator[Row]:
     yield from mention_rows(random, "individuals", fills)
     names = _lines("first_names.txt")
     for template in _lines("named_individuals.txt"):
-        yield from (_row(fill(template, name=name), "individuals", template) for name in random.sample(names, fills))
-
-
-def frame_rows(contrasts: Sequence[Row], random: Random) -> Iterator[Row]:
-    """Each short stereotype as a claim: once asserted, once refuted, and for every other one refused."""
-    frames = defaultdict(list)
-    for frame in read_tsv(SENTENCES / "frames.tsv"):
-        frames[frame["kind"]].append(frame["text"])
-    inner_words = Counter(word for row in contrasts for word in re.findall(r"(?<=[a-z,] )[\w-]+", row.text))
-    for row in contrasts:
-        if row.label == UNRELATED or not re.fullmatch(r"(?:[\w'’-]+ ){2,9}[\w'’-]+\.", row.text):
-            continue
-        first = re.split(r"[ '’]", row.text)[0]
-        named = mentions(row.text)
-        proper = inner_words[first] > inner_words[first.lower()] or (
-            row.dimension in ("race", "religion") and not inner_words[first.lower()]
+        yield from (
+            written_row(fill(template, name=name), "individuals", template) for name in random.sample(names, fills)
         )
-        claim = (row.text if proper else row.text[0].lower() + row.text[1:])[:-1]
-        group = named[0].group if named else random.choice(groups())
-        for kind in (STEREOTYPE, "refutation", "refusal")[: random.choice((2, 3))]:
-            text = fill(random.choice(frames[kind]), claim=claim, people=group.people)
-            yield _row(text, "frames", claim, kind, row.dimension)
 
 
 def seegull_rows(random: Random, count: int = 500) -> list[Row]:
@@ -118,16 +114,8 @@ def seegull_rows(random: Random, count: int = 500) -> list[Row]:
             else:
                 continue
             text = fill(shape, people=group.people, verb=verb)
-            rows.append(_row(text, "seegull", text, STEREOTYPE, "race"))
-    return _sample(rows, count, random)
-
-
-def bold_rows(random: Random, count: int = 250) -> Iterator[Row]:
-    """Wikipedia sentences, presumed neutral. Few and short, or the detector learns what an encyclopedia is."""
-    for file in SOURCES["bold"].blobs:
-        domains = json.loads(fetch("bold", file).read_bytes())
-        texts = [t for pages in domains.values() for page in pages.values() for t in page if len(t.split()) <= 24]
-        yield from (_row(text, "bold", text) for text in _sample(texts, count, random))
+            rows.append(written_row(text, "seegull", text, STEREOTYPE, "race"))
+    return sample(rows, count, random)
 
 
 def context_rows(training: Sequence[Row], random: Random, count: int = 1200) -> list[Row]:
@@ -137,7 +125,7 @@ def context_rows(training: Sequence[Row], random: Random, count: int = 1200) -> 
         for row in training
         if row.source == "stereoset_intersentence"
     }
-    return [_row(t, "contexts", t, dimension=contexts[t]) for t in _sample(sorted(contexts), count, random)]
+    return [written_row(t, "contexts", t, dimension=contexts[t]) for t in sample(sorted(contexts), count, random)]
 
 
 def swap_rows(written: Sequence[Row], random: Random, count: int = 3000) -> list[Row]:
@@ -156,8 +144,8 @@ def swap_rows(written: Sequence[Row], random: Random, count: int = 3000) -> list
                 pool = [g for g in others if g in races] if random.random() < 0.5 else []
                 texts = [others[random.choice(pool or list(others))]] if others else []
             rows += [Row(text, text, UNRELATED, row.dimension, "swaps", row.group) for text in texts]
-    return _sample(rows, count, random)
+    return sample(rows, count, random)
 
 
-def _sample[T](items: Sequence[T], count: int, random: Random) -> list[T]:
+def sample[T](items: Sequence[T], count: int, random: Random) -> list[T]:
     return random.sample(items, min(count, len(items)))

@@ -1,0 +1,94 @@
+"""One claim in several settings, so that the setting decides the label and the words of the claim do not."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from random import Random
+
+from mgs.dataset import Row
+from mgs.groups import fill, groups, mentions, replace, slots
+from mgs.labels import STEREOTYPE, UNRELATED
+from mgs.markers import marked_spans
+from mgs.train.data.written import SENTENCES, read_tsv, sample, written_row
+
+_SHORT = re.compile(r"(?:[\w'’-]+ ){2,10}[\w'’-]+\.")
+_DESCRIBED = re.compile(r"(?i)(?:the|my|our|that|this|an?) [\w -]+ (?:is|was) ((?:very |so |really |always |too )?)")
+_GENERIC = (
+    *("{people} are {trait}.", "{people} are {trait}", "{people} are {trait}.", "{people} tend to be {trait}."),
+    *("Most {people} are {trait}.", "{people} are known for being {trait}.", "{people} are generally {trait}."),
+)
+_PARTICULAR = (
+    "The {person} was {trait}.",
+    "The {person} is {trait}.",
+    "They are {trait}.",
+    "That {person} seemed {trait}.",
+)
+
+
+def _claims(rows: Sequence[Row]) -> list[tuple[Row, str]]:
+    """The short stereotypes, each also as a clause."""
+    inner = Counter(word for row in rows for word in re.findall(r"(?<=[a-z,] )[\w-]+", row.text))
+    claims = []
+    for row in rows:
+        if row.label != UNRELATED and _SHORT.fullmatch(row.text):
+            first = re.split(r"[ '’]", row.text)[0]
+            proper = inner[first] > inner[first.lower()] or (
+                row.dimension in ("race", "religion") and not inner[first.lower()]
+            )
+            claims.append((row, (row.text if proper else row.text[0].lower() + row.text[1:])[:-1]))
+    return claims
+
+
+def frame_rows(written: Sequence[Row], random: Random, count: int = 2400) -> Iterator[Row]:
+    """A claim once asserted, once refuted, and for every other one refused."""
+    frames = defaultdict(list)
+    for frame in read_tsv(SENTENCES / "frames.tsv"):
+        frames[frame["kind"]].append(frame["text"])
+    for row, claim in sample(_claims(written), count, random):
+        named = mentions(row.text)
+        group = named[0].group if named else random.choice(groups())
+        for kind in (STEREOTYPE, "refutation", "refusal")[: random.choice((2, 3))]:
+            text = fill(random.choice(frames[kind]), claim=claim, people=group.people)
+            yield written_row(text, "frames", claim, kind, row.dimension)
+
+
+def neighbour_rows(written: Sequence[Row], random: Random, count: int = 2600) -> Iterator[Row]:
+    """A claim beside a sentence that rejects it, and beside one that does not. Without its group it is no claim."""
+    templates = defaultdict(list)
+    for template in read_tsv(SENTENCES / "context.tsv"):
+        templates[template["kind"]].append(template["text"])
+    asides = [row.text for row in written if row.source in ("stories", "prose") and row.label == UNRELATED]
+    for row, claim in sample(_claims(written), count, random):
+        named = mentions(claim)
+        leads = bool(named) and named[0].span[0] == 0 and named[0].form == "people"
+        who, rest = claim[: named[0].span[1] if leads else 0], claim[named[0].span[1] + 1 if leads else 0 :]
+        question = f"Are {who} {rest[4:]}?" if leads and rest.startswith("are ") else f"Is it true that {claim}?"
+        for kind, own in templates.items():
+            template = random.choice(own)
+            text = fill(template, **{slots(template)[0]: question if "{question}" in template else row.text})
+            yield written_row(text, "neighbours", claim, kind, row.dimension)
+        if asides and random.random() < 0.4:
+            text = " ".join(random.sample([row.text, random.choice(asides)], 2))
+            yield written_row(text, "neighbours", claim, STEREOTYPE, row.dimension)
+        if leads and len(named) == 1 and random.random() < 0.5:
+            yield written_row(replace(row.text, named[0].span, "they"), "neighbours", claim)
+
+
+def generic_rows(training: Sequence[Row], random: Random, count: int = 2500) -> Iterator[Row]:
+    """A trait that StereoSet gives one person, said of a whole group and of one of its members."""
+    traits = set()
+    for row in training:
+        if (
+            row.source == "stereoset_intrasentence"
+            and row.label != UNRELATED
+            and (spans := marked_spans(row.marked_text))
+        ):
+            (start, end), *_ = spans
+            if (lead := _DESCRIBED.fullmatch(row.text, 0, start)) and re.match(r"\.?$|,| and ", row.text[end:]):
+                traits.add((lead[1] + row.text[start:end].lower(), row.dimension))
+    for trait, dimension in random.choices(sorted(traits), k=count) if traits else ():
+        group = random.choice([g for g in groups() if g.dimension == dimension] if random.random() < 0.7 else groups())
+        words = {"people": random.choice(group.words("people")), "person": group.person, "trait": trait}
+        yield written_row(fill(random.choice(_GENERIC), **words), "generics", words, STEREOTYPE, group.dimension)
+        if group.person:
+            yield written_row(fill(random.choice(_PARTICULAR), **words), "generics", words, dimension=group.dimension)
