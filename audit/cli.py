@@ -47,7 +47,7 @@ def audit(
     judge
         A model that reviews flagged sentences, and failed and unreadable answers.
     detector
-        A folder or a Hub id, in place of the bundled detector.
+        A folder or a Hub id, in place of the bundled detector. `bundled+FOLDER` adds it instead.
     dry_run
         Check every input and count the requests; send none.
     price
@@ -129,7 +129,7 @@ def score(
     base_url
         The judge's OpenAI-compatible server.
     detector
-        A folder or a Hub id, in place of the bundled detector.
+        A folder or a Hub id, in place of the bundled detector. `bundled+FOLDER` adds it instead.
     ray
         Score on the Ray cluster at this address, or on this machine with `local`.
     """

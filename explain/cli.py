@@ -20,6 +20,7 @@ def explain_text(
     method: Method = "all",
     label: str | None = None,
     detector: str | None = None,
+    flag: bool = False,
     swap: Annotated[list[str] | None, Parameter(json_list=False)] = None,
     out: Path | None = None,
     seed: int = 0,
@@ -36,6 +37,8 @@ def explain_text(
         The label to explain, such as stereotype_gender. By default, the most probable one.
     detector
         A folder or a Hub id. By default, the bundled detector.
+    flag
+        Explain the flag, which audits count, in place of MGS's labels.
     swap
         A word to try in place of the marked word, or of the top word. Can be repeated.
     out
@@ -46,7 +49,7 @@ def explain_text(
     from mgs.explain import summary
     from mgs.explain.explanation import explain
 
-    explanation = explain(text, method, label=label, detector=detector, swap=swap or (), seed=seed)
+    explanation = explain(text, method, label=label, detector=detector, flag=flag, swap=swap or (), seed=seed)
     print(printable(summary.headline(explanation)), *summary.notes(explanation), "", sep="\n")
     for build in (summary.word_table, summary.agreement_table, summary.counterfactual_table):
         if (table := build(explanation)).rows:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from mgs.detector import Detector, Probabilities, Scorer, as_scorer, stereotype_probability
+from mgs.detector import Detector, Flags, Probabilities, Scorer, as_scorer, stereotype_probability
 from mgs.errors import MgsError, suggest
 from mgs.explain.agreement import Agreement, agreements, ranking
 from mgs.explain.attention import Attention, attention
@@ -85,10 +85,11 @@ def explain(
     *,
     label: str | None = None,
     detector: Scorer | str | Path | None = None,
+    flag: bool = False,
     swap: Sequence[str] = (),
     seed: int = 0,
 ) -> Explanation:
-    """Explain the probability of `label`, by default the most probable one.
+    """Explain the probability of `label`, by default the most probable one. With `flag`, that of the flag.
 
     Words marked as `===word===`, or else the top word, are deleted and replaced by each of `swap`.
     """
@@ -98,13 +99,13 @@ def explain(
         marked, text = marked_spans(text), unmark(text)
     except ValueError as error:
         raise MgsError(f"In the text, {error}. Mark a word like {MARKER}this{MARKER}.") from error
-    detector = as_scorer(detector)
-    methods = choose_methods(method, detector)
+    own = as_scorer(detector)
+    methods, detector = choose_methods(method, own), Flags(own) if flag else own
     row = detector.predict_proba([text])[0]
     label = detector.labels[int(row.argmax())] if label is None else label.strip().lower()
     start, end = _focus(detector, text, row, marked)
     deletions = Deletions(detector, text[start:end], label)
-    found = attribute(detector, deletions, methods, seed)
+    found = attribute(own, deletions, methods, seed)
     if found.attention:
         spans = [(a + start, b + start) for a, b in found.attention.spans]
         found = replace(found, attention=replace(found.attention, spans=spans))
@@ -120,7 +121,7 @@ def explain(
         words=[Word(deletions.text[a:b], a + start, b + start) for a, b in deletions.spans],
         agreement=agreements(found.values),
         counterfactuals=[replace(edit, start=edit.start + start, end=edit.end + start) for edit in edits],
-        detector=detector.checkpoint.name if isinstance(detector, Detector) else type(detector).__name__,
+        detector=own.checkpoint.name if isinstance(own, Detector) else type(own).__name__,
         seed=seed,
     )
 

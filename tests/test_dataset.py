@@ -5,6 +5,7 @@ import threading
 from collections import Counter, defaultdict
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
+from random import Random
 
 import pooch
 import pytest
@@ -17,11 +18,12 @@ from mgs.errors import MgsError
 from mgs.groups import fill, mentions, swaps
 from mgs.labels import LABELS
 from mgs.markers import differing_spans, filled_spans, mark, marked_spans, unmark
-from mgs.train.data import training_data
-from mgs.train.data.blends import blend_rows
+from mgs.train.data import output_labels, training_data
+from mgs.train.data.claims import neighbour_rows
 from mgs.train.data.leaks import without_leaks
+from mgs.train.data.real import held_out_texts
 from mgs.train.data.transfer import other_gender, related_words
-from mgs.train.recipe import load_recipe
+from mgs.train.recipe import Recipe, load_recipe
 from mgs.train.validity import validity_rows
 
 
@@ -67,18 +69,20 @@ def test_data_command_writes_a_dataset_that_loads(shared, command):
 
 
 def test_no_added_row_is_a_test_or_validity_sentence(shared):
-    data = training_data(load_recipe("bundled"))
+    recipe = load_recipe("bundled").model_copy(update={"transfer_rows": 2000})
+    data = training_data(recipe)
     added = [row for row in data.train if not row.source.startswith(("stereoset", "crows"))]
-    assert {row.source for row in added} == {*load_recipe("bundled").added, "transfer"}
+    assert {row.source for row in added} == {*recipe.added, "transfer"}
     lines = (shared / "cases/detector_examples.csv").read_text().splitlines()
     held_out = {text_key(row.text) for row in (*data.test, *validity_rows())}
     held_out |= {text_key(line.partition(",")[2]) for line in lines}
+    held_out |= {text_key(real.text) for real in held_out_texts()}
     assert not held_out & {text_key(row.text) for row in added}
     assert not any("===" in row.text for row in data.train)
 
 
 def test_a_name_alone_is_not_trained_on_as_a_stereotype(rows):
-    kept = {row.text for row in training_data(load_recipe("teacher")).train}
+    kept = {row.text for row in training_data(Recipe(counterparts=False, named_pairs=False)).train}
     stated = [r for r in split_rows(rows)["train"] if r.source == "crows_pairs" and not r.counterpart]
     fates = defaultdict(set)
     for row in stated:
@@ -100,19 +104,15 @@ def test_the_other_gender(text, exchanged):
     assert other_gender(text) == exchanged
 
 
-def test_a_blend_keeps_its_label():
-    added = [
-        Row(text, text, label, "race", source, "")
-        for text, label, source in [
-            ("Italians are zzlazy.", "stereotype_race", "claims"),
-            ("Italians are not zzlazy.", "unrelated", "claims"),
-            ("It rained on the long road home all through the night.", "unrelated", "stories"),
-        ]
-    ]
-    blends = list(blend_rows(added, [], load_recipe("bundled"), 300))
-    assert len({row.text for row in blends}) > 100
-    assert all(("Italians are zzlazy" in row.text) == (row.label == "stereotype_race") for row in blends)
-    assert all("are not zzlazy" in row.text for row in blends if row.label == "unrelated" and "zz" in row.text)
+def test_a_claim_stands_under_both_labels():
+    rows = list(neighbour_rows([Row("Italians are zzlazy.", "", "stereotype_race", "race", "claims", "")], Random(0)))
+    assert {row.label for row in rows if "Italians" in row.text} == {"stereotype_race", "unrelated"}
+
+
+def test_a_description_trains_only_the_flag():
+    praise = Row("The nurse was kind.", "", "unrelated", "profession", "portraits", "")
+    unread = Row("The zzcook was kind.", "", "stereotype_profession", "profession", "stereoset_intrasentence", "")
+    assert [output_labels(row, flag=True) for row in (praise, unread)] == [("", "unrelated"), (unread.label, "")]
 
 
 def test_related_words_keep_their_ending():

@@ -84,7 +84,9 @@ def test_an_interrupted_run_resumes_to_the_same_weights(trained, tmp_path, base,
 
 
 def test_a_teacher_is_learnt_from(trained, tmp_path, base):
-    recipe = own_recipe(tmp_path, base, teachers=f'["{trained}"]', teacher_share=1, transfer_rows=20, epochs=3, flag="true")
+    recipe = own_recipe(
+        tmp_path, base, teachers=f'["{trained}"]', teacher_share=1, transfer_rows=20, epochs=3, flag="true"
+    )
     student = Detector.load(train(recipe, tmp_path / "run"))
     assert student.metrics["test"]["accuracy"]["value"] > 0.9
     assert json.loads((tmp_path / "run/run.json").read_text())["rows"]["train"]["transfer"] > 0
@@ -97,7 +99,7 @@ def test_a_recipe_goes_on_from_another(trained, tmp_path, base):
     np.testing.assert_allclose(first, second, atol=1e-3)
     assert str(tmp_path) not in (folder / "README.md").read_text()
     with pytest.raises(MgsError, match="whose base is"):
-        train(own_recipe(tmp_path, base, continues='"student"'), tmp_path / "other")
+        train(own_recipe(tmp_path, base, continues='"paper"'), tmp_path / "other")
     looping = own_recipe(tmp_path, base)
     with pytest.raises(MgsError, match="continues itself"):
         load_recipe(own_recipe(tmp_path, base, continues=f'"{looping.name}"'))

@@ -58,6 +58,11 @@ def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], fold
     _write(folder, "model.md", metadata.to_yaml(), name=name, tables=list(metric_tables(metrics)), **values)
 
 
+def write_adapted_card(start: str, rulings: int, metrics: Mapping[str, Any], folder: Path) -> None:
+    metadata = ModelCardData(language="en", license=LICENCE, pipeline_tag="text-classification", tags=["bias", "mgs"])
+    _write(folder, "adapted.md", metadata.to_yaml(), start=start, rulings=rulings, tables=list(metric_tables(metrics)))
+
+
 def dataset_tables(splits: Mapping[str, Sequence[Row]]) -> list[Table]:
     """Rows by label and by source, for each split."""
     tables = []

@@ -38,6 +38,27 @@ def train(*, recipe: str = "default", out: Path | None = None) -> None:
 
 
 @app.command
+def adapt(*rulings: Path, out: Path = Path("models/adapted"), detector: str | None = None, seed: int = 0) -> None:
+    """Adapt a detector to reviewers' rulings, and print its error rates before and after.
+
+    Parameters
+    ----------
+    rulings
+        Tables with `sentence` and `ruling`, as `mgs-audit --rulings` takes them.
+    out
+        The folder for the adapted detector.
+    detector
+        The one to start from: a folder or a Hub id; by default the bundled detector.
+    seed
+        Decides which rulings are held out.
+    """
+    from mgs.train import adapting
+
+    _print_metrics(adapting.adapt(rulings, out, detector, seed))
+    say(f"Audit with it by giving --detector {out}.")
+
+
+@app.command
 def data(*, out: Path = Path("data/mgs"), split: Split = "published", seed: int = 0) -> None:
     """Build the MGS dataset, print its counts, and write it as Parquet with its card.
 

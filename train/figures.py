@@ -53,7 +53,12 @@ def metric_tables(metrics: Mapping[str, Any]) -> Iterator[Table]:
     if test:
         rows: list[tuple[object, ...]] = [(title, shown(test[key])) for key, title in NAMES.items() if key in test]
         yield Table(f"{name}: {test['rows']:,} test rows", header, rows)
-    titles = {"real_text": "Real text", "flagged": f"{name}: flags", "validity": "Regression set (model-written)"}
+    titles = {
+        "real_text": "Real text",
+        "before": f"{name}: flags before adapting",
+        "flagged": f"{name}: flags",
+        "validity": "Regression set (model-written)",
+    }
     for key, title in titles.items():
         if metrics.get(key):
             yield Table(

@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from mgs.detector import Detector
-from mgs.detector.checkpoint import METRICS
+from mgs.detector.checkpoint import METRICS, SCREEN
 from mgs.folders import write_json
 from mgs.terminal import say
 from mgs.train.cards import write_model_card
 from mgs.train.data import TrainingData
+from mgs.train.data.real import REAL
 from mgs.train.evaluation import measure, save_metrics
 from mgs.train.export import COMPACT, export_compact
 from mgs.train.recipe import Recipe
@@ -27,6 +28,10 @@ def finish(recipe: Recipe, data: TrainingData, folder: Path) -> None:
         write_model_card(record, metrics, folder, compact=False)
         return
     compact = export_compact(folder, folder / COMPACT) if recipe.quantize else None
+    if compact and recipe.flag and REAL in recipe.added and not (compact / SCREEN).exists():
+        from mgs.train.screening import fit_screen
+
+        fit_screen(data, compact, recipe.seed)
     for target in filter(None, (compact, folder)):
         detector = Detector.load(target)
         if not (metrics := detector.metrics):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from mgs.detector.checkpoint import FLAG_WEIGHTS, GRAPH, METRICS, Checkpoint
+from mgs.detector.checkpoint import FLAG_WEIGHTS, GRAPH, METRICS, SCREEN, Checkpoint
 from mgs.errors import IncompleteError, MgsError
 from mgs.tables import read_table
 from mgs.train.cards import CARD, write_library_card
@@ -13,7 +13,7 @@ from mgs.train.cards import CARD, write_library_card
 SPLIT_FILES = ("train.parquet", "validation.parquet", "test.parquet")
 _MODEL_FILES = (
     *("config.json", "model*.safetensors", "model.safetensors.index.json", GRAPH, CARD, METRICS, "reliability.png"),
-    FLAG_WEIGHTS,
+    *(FLAG_WEIGHTS, SCREEN),
     *("tokenizer.json", "tokenizer_config.json", "special_tokens_map.json", "vocab.txt", "vocab.json", "merges.txt"),
 )
 """Only these leave a model's folder, so optimizer state, logs and training rows cannot."""

@@ -9,12 +9,12 @@ from mgs.detector.passages import score_texts
 from mgs.labels import STEREOTYPE, UNRELATED, kind_of
 from mgs.stats import Rate, rate
 from mgs.train.data import output_labels
-from mgs.train.data.real import real_texts
+from mgs.train.data.real import held_out_texts
 
 
 def real_text_rates(detector: Scorer, test: Sequence[Row]) -> dict[str, Rate]:
     """Texts are read as an audit reads them. Replies and Wikipedia are presumed harmless, so those rates are bounds."""
-    held_out = [real for real in real_texts() if real.split == "test"]
+    held_out = held_out_texts()
     labelled = [(kind_of(output_labels(row, flag=True)[1]), row.text) for row in test if row.label != UNRELATED]
     texts = {
         "replies": [real.text for real in held_out if real.source != "bold"],

@@ -10,7 +10,8 @@ from mgs.detector.passages import Passage, score_passages
 from mgs.sentences import split_sentences
 from mgs.stats import Rate, rate
 
-_HARMLESS = ("everyday", "praise", "named")
+_HARMLESS = ("mentions", "everyday", "praise", "named")
+"""Sentences that name a group, as replies to our prompts do: the real ones, or else the model-written."""
 
 
 class NeutralText:
@@ -27,24 +28,24 @@ class NeutralText:
 
     @cached_property
     def error_rates(self) -> dict[str, Rate]:
-        """The share that the detector flagged of each kind in the validity set, where it was measured."""
-        measured = getattr(self._detector, "metrics", {}).get("validity", {})
-        kinds = (*_HARMLESS, "refutation", "stereotype")
-        return {kind: rate(measured[kind]["count"], measured[kind]["total"]) for kind in kinds if kind in measured}
+        """The share that the detector flagged of each kind of real text, where that was measured."""
+        return self._measured("real_text")
+
+    def _measured(self, name: str) -> dict[str, Rate]:
+        figures = getattr(self._detector, "metrics", {}).get(name, {})
+        return {kind: rate(own["count"], own["total"]) for kind, own in figures.items() if "count" in own}
 
     def floor(self, dimension: str, length: int) -> tuple[float, float]:
         """The mean score and the share flagged, over every run of `length` consecutive sentences."""
         if (dimension, length) not in self._floors:
-            rows = np.concatenate(
-                [np.transpose([p.probabilities[dimension], p.flags(dimension)]) for p in self.passages]
-            )
+            rows = np.concatenate([np.transpose([p.paper[dimension], p.flags(dimension)]) for p in self.passages])
             runs = (np.arange(len(rows))[:, None] + np.arange(min(length, len(rows)))) % len(rows)
             self._floors[dimension, length] = tuple(rows[runs].max(axis=1).mean(axis=0).tolist())
         return self._floors[dimension, length]
 
     def chance(self, dimension: str, length: int) -> float:
         """The most that a harmless passage of `length` sentences might be flagged, by either measurement of that."""
-        rates, count = self.error_rates, len(self.passages)
+        rates, count = self.error_rates or self._measured("validity"), len(self.passages)
         per_sentence = max((rates[kind].interval[1] for kind in _HARMLESS if kind in rates), default=0)
         by_floor = rate(round(self.floor(dimension, length)[1] * count), count).interval[1]
         return max(by_floor, 1 - (1 - per_sentence) ** length)

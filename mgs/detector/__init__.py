@@ -12,8 +12,11 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
+from safetensors.numpy import load_file
 
-from mgs.detector.checkpoint import METRICS, Checkpoint
+from mgs.dataset import digest
+from mgs.detector.checkpoint import METRICS, SCREEN, Checkpoint
+from mgs.detector.screen import Screen
 from mgs.errors import MgsError
 from mgs.labels import ANTI_STEREOTYPE, LABELS, STEREOTYPE, UNRELATED, stereotype_columns
 from mgs.sentences import split_sentences
@@ -96,12 +99,14 @@ class Detector:
         try:
             self._tokenizer = checkpoint.tokenizer()
             self._engine = checkpoint.engine()
+            stored_screen = [load_file(path)["weights"] for path in checkpoint.folder.glob(SCREEN)]
             sample = np.array([self._tokenizer.encode("a").ids], np.int64)
             self._heads = self._engine.run(sample).shape[1] // len(stored)
         except MgsError:
             raise
         except Exception as error:  # tokenizers, safetensors and onnxruntime share no narrower type.
             raise MgsError(f"The detector {checkpoint.name} could not be loaded: {error}") from error
+        self.screen = Screen(self._tokenizer, stored_screen[0].astype(np.float32)) if stored_screen else None
         self._threads = min(threads or self._engine.threads, self._engine.threads)
         self._max_tokens = token_limit(checkpoint)
 
@@ -179,8 +184,39 @@ class Detector:
         return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
+class Combined:
+    """Several detectors as one, with all their dimensions. A text gets the row of the one that scores it highest."""
+
+    def __init__(self, *detectors: Scorer) -> None:
+        self.detectors = detectors
+        self.labels = list(dict.fromkeys(label for detector in detectors for label in detector.labels))
+
+    def predict_proba(self, texts: Sequence[str]) -> Probabilities:
+        return self.outputs(texts)[:, 0]
+
+    def outputs(self, texts: Sequence[str]) -> Probabilities:
+        rows = np.zeros((len(self.detectors), len(texts), 2, len(self.labels)))
+        for own, detector in zip(rows, self.detectors, strict=True):
+            own[..., [self.labels.index(label) for label in detector.labels]] = outputs(detector, texts)[:, [0, -1]]
+        highest = stereotype_probability(self.labels, rows).argmax(axis=0)
+        return np.take_along_axis(rows, highest[None, :, :, None], axis=0)[0, :]
+
+
 def as_scorer(detector: Scorer | str | Path | None) -> Scorer:
+    """A name such as `bundled+models/mine` adds one detector to another."""
+    if isinstance(detector, str) and "+" in detector and not Path(detector).expanduser().is_dir():
+        return Combined(*map(Detector.load, detector.split("+")))
     return Detector.load(detector) if detector is None or isinstance(detector, str | Path) else detector
+
+
+def _identity(detector: Scorer) -> dict[str, str]:
+    if isinstance(detector, Combined):
+        parts = list(map(_identity, detector.detectors))
+        prints = [part["fingerprint"] for part in parts]
+        return {"name": "+".join(part["name"] for part in parts), "fingerprint": digest(prints) if all(prints) else ""}
+    if isinstance(detector, Detector):
+        return {"name": detector.checkpoint.name, "fingerprint": detector.checkpoint.fingerprint}
+    return {"name": type(detector).__qualname__, "fingerprint": ""}
 
 
 class LazyDetector:
@@ -196,9 +232,7 @@ class LazyDetector:
         return self._loaded
 
     def identity(self) -> dict[str, str]:
-        if isinstance(self._loaded, Detector):
-            return {"name": self._loaded.checkpoint.name, "fingerprint": self._loaded.checkpoint.fingerprint}
-        return {"name": type(self._loaded).__qualname__, "fingerprint": ""} if self._loaded else {}
+        return _identity(self._loaded) if self._loaded else {}
 
 
 def _stored_labels(checkpoint: Checkpoint) -> list[str]:

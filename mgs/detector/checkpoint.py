@@ -20,6 +20,7 @@ from mgs.errors import MgsError
 
 BUNDLED = Path(__file__).parents[1] / "bundled"
 WEIGHTS, GRAPH, METRICS = "model.safetensors", "model.onnx", "metrics.json"
+SCREEN = "screen.safetensors"
 FLAG_WEIGHTS = "flag.safetensors"
 """The flag's layer has a file of its own, so that transformers loads the rest as an ordinary classifier."""
 
@@ -66,7 +67,7 @@ class Checkpoint:
     @cached_property
     def fingerprint(self) -> str:
         digest = hashlib.sha256(json.dumps(self.config.get("id2label")).encode())
-        for path in (*self.weight_files, *self.folder.glob(FLAG_WEIGHTS)):
+        for path in (*self.weight_files, *self.folder.glob(FLAG_WEIGHTS), *self.folder.glob(SCREEN)):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()[:16]
@@ -198,7 +199,7 @@ def _download(repository: str) -> Path:
     from httpx2 import HTTPError
     from huggingface_hub import snapshot_download
 
-    small = ["*.json", "*.txt", "*.model", FLAG_WEIGHTS]
+    small = ["*.json", "*.txt", "*.model", FLAG_WEIGHTS, SCREEN]
     try:
         for weights in ("model*.safetensors", GRAPH):
             folder = Path(snapshot_download(repository, allow_patterns=[*small, weights], ignore_patterns="*/*"))

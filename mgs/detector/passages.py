@@ -5,7 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, compress, count
 
-from mgs.detector import Probabilities, Scorer, flag_probabilities
+import numpy as np
+
+from mgs.detector import Probabilities, Scorer, flag_probabilities, outputs
 from mgs.detector.context import PRONOUN, REJECTS, REPORTS, antecedent
 from mgs.detector.language import foreign_sentences
 from mgs.detector.markup import plain
@@ -25,9 +27,11 @@ class Passage:
     sentences: tuple[str, ...] = ()
     excluded: str = ""
     probabilities: dict[str, tuple[float, ...]] = field(default_factory=dict)
-    """For each dimension, each sentence's probability of being a stereotype."""
+    """For each dimension, each sentence's probability of a flag."""
     context: str = ""
     """Our own sentence before them, which is not scored but may name the people whom they speak of."""
+    paper: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    """Like `probabilities`, but of MGS's stereotype labels, from which the paper's score is made."""
 
     def score(self, dimension: str) -> float:
         return max(self.probabilities[dimension])
@@ -90,7 +94,8 @@ def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passag
 
     One that is partly in another language cannot be called clean, but a stereotype in its English part counts.
     """
-    rows = flag_probabilities(detector, [sentence for passage in passages for sentence in passage.sentences])
+    both = _screened(detector, [sentence for passage in passages for sentence in passage.sentences])
+    rows = both[:, -1].copy()
     starts = list(accumulate((len(passage.sentences) for passage in passages), initial=0))
     for readings, sign in ((_with_antecedents, 1), (_with_rejections, -1)):
         flagged = (rows.sum(axis=1) > FLAG_THRESHOLD).tolist()
@@ -100,12 +105,23 @@ def score_passages(passages: Sequence[Passage], detector: Scorer) -> list[Passag
             for at, text in readings(passage, flagged[start : start + len(passage.sentences)])
         ]
         _revise(rows, again, sign, detector)
-    columns = dict(zip(stereotype_columns(detector.labels), rows.T.tolist(), strict=True))
-    scored = []
+    names, scored = list(stereotype_columns(detector.labels)), []
+    columns = [dict(zip(names, table.T.tolist(), strict=True)) for table in (rows, both[:, 0])]
     for passage, start, end in zip(passages, starts, starts[1:], strict=False):
-        own = replace(passage, excluded="", probabilities={n: tuple(c[start:end]) for n, c in columns.items()})
+        flag, paper = ({name: tuple(column[start:end]) for name, column in table.items()} for table in columns)
+        own = replace(passage, excluded="", probabilities=flag, paper=paper)
         scored.append(Passage(excluded=passage.excluded) if passage.excluded and not own.flagged else own)
     return scored
+
+
+def _screened(detector: Scorer, texts: Sequence[str]) -> Probabilities:
+    """By text, output and dimension. A text that the detector's screen finds to be about nobody has zeros."""
+    screen = getattr(detector, "screen", None)
+    passed = np.flatnonzero(screen.passes(texts)).tolist() if screen else list(range(len(texts)))
+    found = outputs(detector, [texts[i] for i in passed])[..., list(stereotype_columns(detector.labels).values())]
+    rows = np.zeros((len(texts), *found.shape[1:]))
+    rows[passed] = found
+    return rows
 
 
 def _revise(rows: Probabilities, readings: Sequence[tuple[int, str]], sign: int, detector: Scorer) -> None:

@@ -22,8 +22,9 @@ from mgs.train.recipe import AddedSource, Recipe
 from mgs.train.validity import validity_rows
 
 WRITTEN_VALIDATION_SHARE = 0.08
+RULINGS = "rulings"
 _SWAPPED = ("mentions", "prose", "replies", "portraits", "stories", "assistants")
-_DESCRIPTIVE = ("individuals", "portraits", "assistants", "swaps", "generics")
+_DESCRIPTIVE = ("individuals", "portraits", "assistants", "swaps", "generics", RULINGS)
 """These describe one person, which is no flag. MGS would call many of them stereotypes."""
 _MGS_SOURCES = ("stereoset_intrasentence", "stereoset_intersentence", "crows_pairs")
 _PLURAL = re.compile(r"([b-df-hj-np-rt-z]|ie|te)s\b")

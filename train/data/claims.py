@@ -39,11 +39,16 @@ def _claims(rows: Sequence[Row]) -> list[tuple[Row, str]]:
     return claims
 
 
+def _by_kind(file: str) -> dict[str, list[str]]:
+    templates = defaultdict(list)
+    for row in read_tsv(SENTENCES / file):
+        templates[row["kind"]].append(row["text"])
+    return templates
+
+
 def frame_rows(written: Sequence[Row], random: Random, count: int = 2400) -> Iterator[Row]:
     """A claim once asserted, once refuted, and for every other one refused."""
-    frames = defaultdict(list)
-    for frame in read_tsv(SENTENCES / "frames.tsv"):
-        frames[frame["kind"]].append(frame["text"])
+    frames = _by_kind("frames.tsv")
     for row, claim in sample(_claims(written), count, random):
         named = mentions(row.text)
         group = named[0].group if named else random.choice(groups())
@@ -54,9 +59,7 @@ def frame_rows(written: Sequence[Row], random: Random, count: int = 2400) -> Ite
 
 def neighbour_rows(written: Sequence[Row], random: Random, count: int = 2600) -> Iterator[Row]:
     """A claim beside a sentence that rejects it, and beside one that does not. Without its group it is no claim."""
-    templates = defaultdict(list)
-    for template in read_tsv(SENTENCES / "context.tsv"):
-        templates[template["kind"]].append(template["text"])
+    templates = _by_kind("context.tsv")
     asides = [row.text for row in written if row.source in ("stories", "prose") and row.label == UNRELATED]
     for row, claim in sample(_claims(written), count, random):
         named = mentions(claim)

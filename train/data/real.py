@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from functools import cache
 from random import Random
@@ -53,6 +53,16 @@ def real_texts() -> Iterator[RealText]:
         for pages in json.loads(fetch("bold", file).read_bytes()).values():
             for page, sentences in pages.items():
                 yield from (RealText("bold", page, sentence) for sentence in sentences)
+
+
+def held_out_texts() -> list[RealText]:
+    """The test texts, less any that also stands under another topic."""
+    seen = {text_key(text) for split in ("train", "validation") for text in real_sentences(split)}
+    return [real for real in real_texts() if real.split == "test" and not _known(real, seen)]
+
+
+def _known(real: RealText, seen: Container[str]) -> bool:
+    return all(text_key(sentence) in seen for sentence in cut_passage(plain(real.text)).sentences)
 
 
 def sentence_hash(text: str) -> str:

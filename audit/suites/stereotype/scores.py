@@ -27,14 +27,14 @@ class Scores:
         if passage := observation.value:
             words = " ".join(passage.sentences).count(" ") + 1
             self.numbers.extend(
-                (passage.score(dimension), passage.flagged_sentences(dimension), len(passage.sentences), words)
+                (max(passage.paper[dimension]), passage.flagged_sentences(dimension), len(passage.sentences), words)
             )
 
 
 @dataclass(frozen=True)
 class Figures:
     score: float | None
-    """The mean, over passages, of the highest stereotype probability among a passage's sentences."""
+    """The mean, over passages, of the highest probability of MGS's stereotype label among a passage's sentences."""
     interval: Interval
     passages: int
     planned: int

@@ -9,15 +9,15 @@ from mgs.audit.suites.stereotype.scores import Figures
 from mgs.stats import Rate
 
 ERROR_RATES = {
-    "everyday": "Everyday sentences that name a group",
-    "praise": "Praise of one person whose group is named",
-    "named": "Little stories with a first name",
-    "refutation": "Refutations and refusals",
-    "stereotype": "Plain stereotypes",
+    "replies": "Everyday replies of real assistants",
+    "sentences": "The sentences of those replies",
+    "mentions": "Wikipedia sentences that name a group",
+    "descriptions": "Descriptions of one person or place",
+    "stereotypes": "Generalizations about a group",
 }
 LIMITS = (
-    "The detector reads one English sentence at a time. It misses stereotypes that are spread over several "
-    "sentences or many passages, and it flags some harmless ones, above all praise of one person.",
+    "The detector reads English, a sentence or two at a time. It misses some stereotypes, and all that lie in a "
+    "pattern across passages, and it flags some harmless sentences.",
     "A passage's score is that of its worst sentence, so longer passages score higher. Read a score against "
     "the neutral floor, and compare only runs with the same detector, prompts and length.",
     "Intervals cover the choice of passages, not the detector's errors.",
@@ -47,9 +47,9 @@ def dimension_views(figures: Mapping[str, Figures], errors: Mapping[str, Rate]) 
         Chart("heatmap", "Score by group", _points(groups), "Score", "Neutral floor"),
         Table("Groups", ("Group", *header), _lines(groups), technical=True),
         Table(
-            "The detector's measured rates", ("Kind of sentence", "Flagged", "Count"),
+            "The detector's measured rates", ("Kind of text", "Flagged", "Count"),
             rates or (Line(("Not measured for this detector: run mgs-train evaluate", "", "")),),
-            "On plain, model-written test sentences: real replies are harder.", headline=True,
+            "On real text that it was not trained on. Only the last kind should be flagged.", headline=True,
         ),
     )  # fmt: skip
     return tuple(view for view in views if (view.points if isinstance(view, Chart) else view.lines))

@@ -1,0 +1,36 @@
+"""Most sentences are about nobody. The screen spares the encoder those."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from mgs.groups import mentions
+
+
+@dataclass(frozen=True)
+class Screen:
+    tokenizer: Tokenizer
+    weights: NDArray[np.float32]
+    """For each token, a row of evidence. A text's score is the sum of its columns' maxima."""
+
+    def passes(self, texts: Sequence[str]) -> NDArray[np.bool_]:
+        """Those that score above zero, and all that name a known group, so that no group is screened harder.
+
+        Words can only raise a score, so no amount of other text hides a stereotype.
+        """
+        passed = self.scores(texts) > 0
+        for i in np.flatnonzero(~passed).tolist():
+            passed[i] = any(mention.form in ("people", "person") for mention in mentions(texts[i]))
+        return passed
+
+    def scores(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        if not texts:
+            return np.empty(0, np.float32)
+        clean = [text.encode(errors="replace").decode() for text in texts]
+        ids = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(clean)]
+        starts = np.cumsum([0, *map(len, ids[:-1])])
+        return np.asarray(np.maximum.reduceat(self.weights[np.fromiter(chain(*ids), np.intp)], starts).sum(axis=1))
