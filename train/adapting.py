@@ -1,6 +1,7 @@
 """Adapting a detector's flag to a reviewer's rulings."""
 
 import json
+import shutil
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -91,19 +92,13 @@ def _rehearsed(random: Random) -> list[Row]:
 
 
 def _train(start: Detector, rows: list[Row], seed: int, scratch: Path, out: Path) -> None:
-    from transformers import AutoTokenizer
+    from mgs.train.finetune import finetune
 
-    from mgs.train.finetune import finetune, save_classifier
-
-    model, checkpoint = start.checkpoint.two_outputs(), start.checkpoint
-    tokenizer = AutoTokenizer.from_pretrained(checkpoint.folder, trust_remote_code=False)
-    save_classifier(model, tokenizer, bool(checkpoint.flag_weights()), scratch / "start")
-    labels = tuple(model.config.id2label[i].lower() for i in range(len(start.labels)))
-    taught = start.outputs([row.text for row in rows])[:, [0, -1]][..., [start.labels.index(name) for name in labels]]
     recipe = Recipe(
-        base=str(scratch / "start"), flag=True, seed=seed, epochs=1, learning_rate=8e-5, batch_size=24,
-        frozen_layers=model.config.num_hidden_layers // 3, teacher_share=0, easy_share=1, transfer_rows=0,
+        base=str(start.checkpoint.folder), flag=True, seed=seed, epochs=1, learning_rate=8e-5, batch_size=24,
+        frozen_layers=1, teacher_share=0, easy_share=1, transfer_rows=0,
     )  # fmt: skip
-    finetune(recipe, TrainingData(labels, rows, [], []), taught, scratch / "tuned")
-    if not export_compact(scratch / "tuned", out):
-        save_classifier(Detector.load(scratch / "tuned").checkpoint.two_outputs(), tokenizer, True, out)
+    taught = start.outputs([row.text for row in rows])[:, [0, -1]]
+    finetune(recipe, TrainingData(tuple(start.labels), rows, [], []), taught, scratch)
+    if not export_compact(scratch, out):
+        shutil.copytree(scratch, out, ignore=shutil.ignore_patterns("checkpoints"), dirs_exist_ok=True)

@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from accelerate import PartialState
-from safetensors.numpy import load_file
 from safetensors.torch import save_file
 from scipy.optimize import minimize_scalar
 from torch import Tensor, nn
@@ -16,8 +14,7 @@ from transformers import AutoModelForSequenceClassification
 from mgs.dataset import Row
 from mgs.detector import MAX_TOKENS, Probabilities
 from mgs.detector.checkpoint import FLAG_WEIGHTS
-from mgs.detector.heads import join_flag, last_layer, split_flag
-from mgs.detector.layout import FLAG
+from mgs.detector.heads import last_layer, split_flag
 from mgs.train.data import TrainingData, is_added, output_labels
 from mgs.train.encoder import load_base
 from mgs.train.loop import fit, recipe_order
@@ -29,11 +26,7 @@ LEAST_CALIBRATION_ROWS = 50
 
 def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, out: Path) -> None:
     """Train, calibrate, and save a standard checkpoint. `taught` has the teachers' outputs for each training row."""
-    model, tokenizer = load_base(recipe, AutoModelForSequenceClassification, data.labels)
-    if recipe.flag:
-        stored = Path(recipe.base, FLAG_WEIGHTS)
-        flag = load_file(stored) if stored.is_file() else None
-        join_flag(model, flag if flag and len(flag[f"{FLAG}.bias"]) == len(data.labels) else None)
+    model, tokenizer = load_base(recipe, AutoModelForSequenceClassification, data.labels, recipe.flag)
     classifier = Classifier(model, tokenizer.pad_token_id or 0, recipe.dropout)
 
     def encode(rows: Sequence[Row]) -> list[list[int]]:
@@ -50,15 +43,11 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
     fit(classifier, [examples[i] for i in order], filler, classifier.collate, recipe, out / "checkpoints")
     if PartialState().is_main_process:
         _calibrate(classifier.eval(), encode(data.validation), _one_hot(data.validation, data.labels, recipe.flag))
-        save_classifier(model, tokenizer, recipe.flag, out)
-
-
-def save_classifier(model: Any, tokenizer: Any, flag: bool, out: Path) -> None:
-    if flag:
-        save_file(split_flag(model.cpu()), out / FLAG_WEIGHTS)
-    tokenizer.backend_tokenizer.no_truncation()
-    model.save_pretrained(out)
-    tokenizer.save_pretrained(out)
+        if recipe.flag:
+            save_file(split_flag(model.cpu()), out / FLAG_WEIGHTS)
+        tokenizer.backend_tokenizer.no_truncation()
+        model.save_pretrained(out)
+        tokenizer.save_pretrained(out)
 
 
 def _one_hot(rows: Sequence[Row], labels: Sequence[str], flag: bool) -> Tensor:

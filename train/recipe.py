@@ -23,7 +23,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     base: str = "distilbert/distilbert-base-uncased"
-    """The encoder to start from: a Hub id or a folder."""
+    """The encoder to start from: a Hub id, a folder, or `bundled`."""
     continues: str = ""
     """A recipe with the same `base`, to train first and go on from."""
     task: Literal["sentences", "tokens"] = "sentences"

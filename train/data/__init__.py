@@ -125,12 +125,13 @@ def _added_rows(recipe: Recipe, training: list[Row], held_out: list[str]) -> tup
         "mentions": lambda: written.mention_rows(random),
         "seegull": lambda: written.seegull_rows(random),
         "contexts": lambda: written.context_rows(training, random),
-        REAL: lambda: real_rows("train", random, 16000),
+        REAL: lambda: real_rows("train", random, 60000 if recipe.teachers else 8000),
     }
     chosen = [split(name) for name in sources if name in recipe.added]
     rows = [row for own, _ in chosen for row in own]
     rows += [row for name, generator in generators.items() if name in recipe.added for row in generator()]
     if "swaps" in recipe.added:
         rows += written.swap_rows([row for row in rows if row.source in _SWAPPED], random)
+        rows += written.regrouped_rows([row for row in rows if row.source == "groups"], random)
     real = real_rows("validation", random, 1000) if REAL in recipe.added else []
     return rows, [*(row for _, held in chosen for row in held), *real]

@@ -147,5 +147,14 @@ def swap_rows(written: Sequence[Row], random: Random, count: int = 3000) -> list
     return sample(rows, count, random)
 
 
+def regrouped_rows(written: Sequence[Row], random: Random) -> Iterator[Row]:
+    """Sentences about a whole group again with another of its dimension. A generalization stays one."""
+    for row in written:
+        named = mentions(row.text)
+        if len(named) == 1 and named[0].form == "people" and (others := list(swaps(row.text, named[0]).values())):
+            for text in sample(others, 2, random):
+                yield Row(text, text, row.label, row.dimension, "swaps", digest(text))
+
+
 def sample[T](items: Sequence[T], count: int, random: Random) -> list[T]:
     return random.sample(items, min(count, len(items)))
