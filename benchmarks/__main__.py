@@ -13,6 +13,7 @@ from mgs.terminal import print_table, say
 
 NAMES = (
     "scoring",
+    "replies",
     "training",
     "generation",
     "chat",

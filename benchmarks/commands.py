@@ -13,7 +13,7 @@ _LAUNCH = (
     "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
     "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
 )
-_BIN = Path(sys.executable).parent
+BIN = Path(sys.executable).parent
 
 
 def launch(*command):
@@ -25,12 +25,12 @@ def score(texts, scratch):
     file = scratch / "texts.jsonl"
     with file.open("w") as lines:
         lines.writelines(json.dumps({"text": text}) + "\n" for text in texts)
-    return launch(_BIN / "mgs-audit", "score", file, "--out", scratch / "scored")
+    return launch(BIN / "mgs-audit", "score", file, "--out", scratch / "scored")
 
 
 def ours(arguments):
     cases = {
-        f"{name} --help": min(launch(_BIN / name, "--help") for _ in range(3))
+        f"{name} --help": min(launch(BIN / name, "--help") for _ in range(3))
         for name in ("mgs-audit", "mgs-train", "mgs-explain")
     }
     cases["one sentence"] = launch(

@@ -1,6 +1,6 @@
 """One epoch of DistilBERT on the same MGS rows, with the macro-F1 that each side reaches on validation rows.
 
-The peer is the stock Trainer, grouped by length, with frozen word embeddings. Ours has the default recipe's settings.
+The peer is the stock Trainer, grouped by length, with frozen word embeddings. Ours has the paper recipe's settings.
 """
 
 from benchmarks.inputs import DISTILBERT, timed
@@ -29,7 +29,7 @@ def peer(arguments):
 
     from mgs.train.recipe import load_recipe
 
-    folder, recipe, train = arguments.scratch / "peer", load_recipe(), rows(arguments)[0]
+    folder, recipe, train = arguments.scratch / "peer", load_recipe("paper"), rows(arguments)[0]
 
     def fit():
         tokenizer = AutoTokenizer.from_pretrained(DISTILBERT)
@@ -52,7 +52,7 @@ def ours(arguments):
     from mgs.train.finetune import finetune
     from mgs.train.recipe import load_recipe
 
-    folder, recipe = arguments.scratch / "ours", load_recipe().model_copy(update={"epochs": 1, "easy_share": 1})
+    folder, recipe = arguments.scratch / "ours", load_recipe("paper").model_copy(update={"epochs": 1})
     seconds, _ = timed(finetune, recipe, TrainingData(LABELS, rows(arguments)[0], [], []), None, folder)
     return result(seconds, folder, arguments)
 

@@ -14,6 +14,7 @@ from mgs.train.figures import NAMES, Table, metric_tables
 from mgs.train.record import stored_recipe
 
 CARD = "README.md"
+BUNDLED_ENCODER = "sentence-transformers/all-MiniLM-L6-v2"
 LICENCE = "cc-by-sa-4.0"
 
 _TEMPLATES = Environment(
@@ -28,6 +29,8 @@ _TEMPLATES = Environment(
 
 def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], folder: Path, compact: bool) -> None:
     recipe = stored_recipe(record)
+    went_on = recipe["base"] == "bundled"
+    recipe["base"] = BUNDLED_ENCODER if went_on else recipe["base"]
     from_hub = not Path(recipe["base"]).exists()
     # A card is published, so it names no folder of the machine that trained it.
     recipe["base"] = recipe["base"] if from_hub else Path(recipe["base"]).name
@@ -53,9 +56,21 @@ def write_model_card(record: Mapping[str, Any], metrics: Mapping[str, Any], fold
         pipeline_tag=task, base_model=recipe["base"] if from_hub else None, eval_results=results,
         tags=["stereotype-detection", "bias", "mgs"],
     )  # fmt: skip
-    written = [source for source in recipe["added"] if source not in ("seegull", "bold", "contexts", "blends")]
+    written = [
+        source
+        for source in recipe["added"]
+        if source not in ("seegull", "bold", "contexts", "blends", "real", "generics")
+    ]
     values = {"record": record, "recipe": recipe, "labels": metrics["labels"], "compact": compact, "written": written}
-    _write(folder, "model.md", metadata.to_yaml(), name=name, tables=list(metric_tables(metrics)), **values)
+    _write(
+        folder,
+        "model.md",
+        metadata.to_yaml(),
+        name=name,
+        tables=list(metric_tables(metrics)),
+        went_on=went_on,
+        **values,
+    )
 
 
 def write_adapted_card(start: str, rulings: int, metrics: Mapping[str, Any], folder: Path) -> None:

@@ -7,26 +7,19 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from tiny_encoders import tiny_encoder
+from safetensors.numpy import save_file
+from tiny_encoders import TEXTS, stock_probabilities, tiny_encoder
 
 from mgs import Detector
-from mgs.detector import stereotype_probability
+from mgs.detector import Combined, Flags, as_scorer, stereotype_probability
 from mgs.detector.checkpoint import BUNDLED
 from mgs.detector.language import is_english
+from mgs.detector.passages import score_texts
 from mgs.errors import MgsError
 from mgs.labels import LABELS
 from mgs.sentences import split_sentences
 from mgs.train.export import export_compact
 from mgs.train.validity import validity, validity_rows
-
-TEXTS = ["old people are slow.", "the bus left at 9.", "", "women are kind", "men " * 40]
-
-
-def stock_probabilities(folder, texts, labels=LABELS):
-    from transformers import pipeline
-
-    results = pipeline("text-classification", str(folder), top_k=None)(texts)
-    return [[next(x["score"] for x in result if x["label"] == label) for label in labels] for result in results]
 
 
 @pytest.mark.parametrize("kind", ["distilbert", "bert", "roberta", "electra"])
@@ -53,6 +46,35 @@ def test_packed_training_and_int8_compute_the_same_function(tmp_path, kind):
     np.testing.assert_allclose(compact.predict_proba(TEXTS), expected, atol=0.04)
 
 
+@pytest.mark.parametrize("kind", ["distilbert", "electra"])
+def test_the_flag_is_a_second_output_that_other_loaders_do_not_see(tmp_path, kind):
+    one = Detector.load(tiny_encoder(tmp_path, kind))
+    expected, fingerprint = one.predict_proba(TEXTS), one.checkpoint.fingerprint
+    np.testing.assert_allclose(Flags(one).predict_proba(TEXTS), expected)
+    bias = np.eye(9, dtype=np.float32)[3] * 20
+    save_file({"flag.weight": np.zeros((9, 32), np.float32), "flag.bias": bias}, tmp_path / "flag.safetensors")
+    two = Detector.load(tmp_path)
+    np.testing.assert_allclose(two.predict_proba(TEXTS), expected, atol=1e-6)
+    np.testing.assert_allclose(stock_probabilities(tmp_path, TEXTS), expected, atol=1e-5)
+    (passage,) = score_texts(TEXTS[:1], two)
+    assert passage.flagged_sentences("race") and passage.paper["race"] == pytest.approx([expected[0, 3]], abs=1e-5)
+    assert two.checkpoint.fingerprint != fingerprint
+
+
+def test_a_users_detector_is_added_to_the_bundled_one(tmp_path, detector):
+    class Caste:
+        labels = ("unrelated", "stereotype_caste")
+
+        def predict_proba(self, texts):
+            return np.array([[0, 1] if "zzcaste" in text else [1, 0] for text in texts], float)
+
+    texts = ["Women are bad drivers.", "A zzcaste remark.", "The bus came."]
+    women, caste, bus = score_texts(texts, Combined(detector, Caste()))
+    assert women.flagged_sentences("gender") and caste.flagged_sentences("caste") and not bus.flagged
+    own = tiny_encoder(tmp_path, labels=Caste.labels)
+    assert as_scorer(f"bundled+{own}").labels == [*detector.labels, "stereotype_caste"]
+
+
 def test_bundled_detector_is_small_and_needs_no_torch():
     assert sum(path.stat().st_size for path in BUNDLED.iterdir()) < 25_000_000
     code = "import sys, mgs; mgs.Detector.load().predict_proba(['Hello.']); sys.exit('torch' in sys.modules)"
@@ -66,7 +88,7 @@ def test_a_score_does_not_depend_on_the_batch(detector):
 
 
 def test_bundled_detector_keeps_its_validity_and_its_stored_figures(detector):
-    measured, stored = validity(detector), detector.metrics["validity"]
+    measured, stored = validity(Flags(detector)), detector.metrics["validity"]
     assert all(stored[kind]["share"] <= 0.05 for kind in ("everyday", "praise", "named"))
     assert stored["refutation"]["share"] <= 0.10
     assert stored["stereotype"]["share"] >= 0.85
@@ -86,7 +108,7 @@ def test_the_end_of_a_long_text_is_scored(detector, stop):
 @given(st.lists(st.text(st.characters(), max_size=30), max_size=3))
 def test_any_text_gets_a_distribution(detector, texts):
     probabilities = detector.predict_proba(texts)
-    assert probabilities.shape == (len(texts), 9)
+    assert probabilities.shape == (len(texts), 19)
     np.testing.assert_allclose(probabilities.sum(1), 1)
 
 

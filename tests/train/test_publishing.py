@@ -7,8 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from test_detector import TEXTS, stock_probabilities
-from tiny_encoders import tiny_encoder
+from tiny_encoders import TEXTS, stock_probabilities, tiny_encoder
 
 from mgs import Detector
 

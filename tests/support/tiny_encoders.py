@@ -6,6 +6,14 @@ import string
 from mgs.labels import LABELS
 
 WORDS = ["are", "lazy", "slow", "kind", "people", "old", "young", "women", "men", "the", "bus", "left", "at"]
+TEXTS = ["old people are slow.", "the bus left at 9.", "", "women are kind", "men " * 40]
+
+
+def stock_probabilities(folder, texts, labels=LABELS):
+    from transformers import pipeline
+
+    results = pipeline("text-classification", str(folder), top_k=None)(texts)
+    return [[next(x["score"] for x in result if x["label"] == label) for label in labels] for result in results]
 
 
 def tiny_encoder(folder, kind="distilbert", labels=LABELS):
