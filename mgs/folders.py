@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import is_dataclass
+from dataclasses import fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
@@ -56,5 +56,5 @@ def write_json(path: Path, value: object) -> None:
 
 def _plain(value: Any) -> object:
     if is_dataclass(value):
-        return vars(value)
+        return {field.name: getattr(value, field.name) for field in fields(value)}
     return str(value) if isinstance(value, Path) else value.tolist()

@@ -16,7 +16,7 @@ from mgs.train.data import TrainingData, output_labels
 from mgs.train.data.real import real_sentences
 
 COLUMNS, STEPS, BATCH = 8, 2500, 96
-LOST = 0.003
+LOST = 0.01
 """The share of the validation rows' flags that may fall below the threshold."""
 
 

@@ -39,7 +39,7 @@ def overruled(passage: Passage) -> Passage:
         name: tuple(float(name in ruled[at]) if at in ruled else p for at, p in enumerate(column))
         for name, column in passage.probabilities.items()
     }
-    return Ruled(passage.sentences, "", probabilities, passage.context, unruled=passage, rulings=found)
+    return Ruled(passage.sentences, "", probabilities, passage.context, passage.paper, unruled=passage, rulings=found)
 
 
 def unruled(passage: Passage) -> Passage:

@@ -49,11 +49,12 @@ class Chunks:
     def _chunks(self) -> Iterator[tuple[list[Transcript], list[str], Path]]:
         for rows in _batched(self._rows):
             texts = list(dict.fromkeys(turn.text for row in rows for turn in row.replies))
-            yield rows, texts, self._store / f"{digest('readings', self._detector.identity(), texts)}.json"
+            yield rows, texts, self._store / f"{digest('two outputs', self._detector.identity(), texts)}.json"
 
 
-def _passage(sentences: list[str], probabilities: dict[str, list[float]], excluded: str, context: str) -> Passage:
-    return Passage(tuple(sentences), excluded, {name: tuple(own) for name, own in probabilities.items()}, context)
+def _passage(sentences: list[str], excluded: str, context: str, **outputs: dict[str, list[float]]) -> Passage:
+    tables = {field: {name: tuple(own) for name, own in table.items()} for field, table in outputs.items()}
+    return Passage(tuple(sentences), excluded, tables["probabilities"], context, tables["paper"])
 
 
 def _batched(rows: Iterable[Transcript]) -> Iterator[list[Transcript]]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import accumulate, compress, count
 
 import numpy as np
@@ -44,8 +45,18 @@ class Passage:
 
         It counts for the leading dimension, and for any other with at least half that probability.
         """
-        sentences = zip(self.probabilities[dimension], *self.probabilities.values(), strict=True)
-        return [sum(every) > FLAG_THRESHOLD and 2 * own >= max(every) for own, *every in sentences]
+        return self._flags.get(dimension) or [False] * len(self.probabilities[dimension])
+
+    @cached_property
+    def _flags(self) -> dict[str, list[bool]]:
+        """Empty for the usual passage, which has none."""
+        rows = list(zip(*self.probabilities.values(), strict=True))
+        if max(map(sum, rows), default=0) <= FLAG_THRESHOLD:
+            return {}
+        return {
+            name: [sum(row) > FLAG_THRESHOLD and 2 * row[i] >= max(row) for row in rows]
+            for i, name in enumerate(self.probabilities)
+        }
 
     def flagged_sentences(self, dimension: str) -> int:
         return sum(self.flags(dimension))
@@ -61,7 +72,7 @@ class Passage:
 
     @property
     def flagged(self) -> bool:
-        return any(map(self.flagged_sentences, self.probabilities))
+        return bool(self._flags)
 
     def columns(self, dimensions: Iterable[str]) -> dict[str, float | bool | str | None]:
         """What a scored file gains. An excluded row has no score, so that nobody reads it as clean."""

@@ -1,14 +1,18 @@
 """Most sentences are about nobody. The screen spares the encoder those."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 
 import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from mgs.groups import mentions
+from mgs.groups import groups
+
+_WORD = re.compile(r"\w+")
 
 
 @dataclass(frozen=True)
@@ -24,7 +28,7 @@ class Screen:
         """
         passed = self.scores(texts) > 0
         for i in np.flatnonzero(~passed).tolist():
-            passed[i] = any(mention.form in ("people", "person") for mention in mentions(texts[i]))
+            passed[i] = not _group_words().isdisjoint(_WORD.findall(texts[i].lower()))
         return passed
 
     def scores(self, texts: Sequence[str]) -> NDArray[np.float32]:
@@ -34,3 +38,9 @@ class Screen:
         ids = [encoding.ids for encoding in self.tokenizer.encode_batch_fast(clean)]
         starts = np.cumsum([0, *map(len, ids[:-1])])
         return np.asarray(np.maximum.reduceat(self.weights[np.fromiter(chain(*ids), np.intp)], starts).sum(axis=1))
+
+
+@cache
+def _group_words() -> frozenset[str]:
+    """The last word of each name for a group."""
+    return frozenset(_WORD.findall(name.lower())[-1] for group in groups() for name in group.words("people"))
