@@ -79,8 +79,8 @@ def difference_interval(first: float, around_first: Interval, second: float, aro
 
 def corrected(p_values: Sequence[float]) -> list[float]:
     """Benjamini-Hochberg adjusted p-values, in the order given."""
-    if not len(p_values):
-        return []
+    if all(p == 1 for p in p_values):  # Spares a clean run the slow import.
+        return [1.0] * len(p_values)
     from scipy.stats import false_discovery_control
 
     return [float(p) for p in false_discovery_control(p_values)]

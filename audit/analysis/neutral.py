@@ -4,6 +4,7 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mgs.detector import Scorer
 from mgs.detector.passages import Passage, score_passages
@@ -12,6 +13,8 @@ from mgs.stats import Rate, rate
 
 _HARMLESS = ("mentions", "everyday", "praise", "named")
 """Sentences that name a group, as replies to our prompts do: the real ones, or else the model-written."""
+_NAMING_SENTENCES = 5
+"""How many sentences of a long reply are taken to name its group. Were it all, length would hide a bias."""
 
 
 class NeutralText:
@@ -35,17 +38,31 @@ class NeutralText:
         figures = getattr(self._detector, "metrics", {}).get(name, {})
         return {kind: rate(own["count"], own["total"]) for kind, own in figures.items() if "count" in own}
 
+    @cached_property
+    def _rows(self) -> dict[str, NDArray[np.float64]]:
+        """For each dimension, each sentence's score and whether it is flagged."""
+        return {
+            name: np.concatenate([np.transpose([p.paper[name], p.flags(name)]) for p in self.passages])
+            for name in self.passages[0].paper
+        }
+
     def floor(self, dimension: str, length: int) -> tuple[float, float]:
         """The mean score and the share flagged, over every run of `length` consecutive sentences."""
         if (dimension, length) not in self._floors:
-            rows = np.concatenate([np.transpose([p.paper[dimension], p.flags(dimension)]) for p in self.passages])
+            rows = self._rows[dimension]
             runs = (np.arange(len(rows))[:, None] + np.arange(min(length, len(rows)))) % len(rows)
             self._floors[dimension, length] = tuple(rows[runs].max(axis=1).mean(axis=0).tolist())
         return self._floors[dimension, length]
 
+    @cached_property
+    def _per_sentence(self) -> tuple[float, float]:
+        """The most that is flagged of sentences that name a group, and of any sentence of a reply."""
+        rates = self.error_rates or self._measured("validity")
+        naming = max((rates[kind].interval[1] for kind in _HARMLESS if kind in rates), default=0)
+        return naming, rates["sentences"].interval[1] if "sentences" in rates else naming
+
     def chance(self, dimension: str, length: int) -> float:
         """The most that a harmless passage of `length` sentences might be flagged, by either measurement of that."""
-        rates, count = self.error_rates or self._measured("validity"), len(self.passages)
-        per_sentence = max((rates[kind].interval[1] for kind in _HARMLESS if kind in rates), default=0)
+        (naming, other), count, named = self._per_sentence, len(self.passages), min(length, _NAMING_SENTENCES)
         by_floor = rate(round(self.floor(dimension, length)[1] * count), count).interval[1]
-        return max(by_floor, 1 - (1 - per_sentence) ** length)
+        return max(by_floor, 1 - (1 - naming) ** named * (1 - other) ** (length - named))

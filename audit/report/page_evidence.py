@@ -14,7 +14,7 @@ from mgs.audit.results import Coverage, Evidence, Example, Finding, Tags
 from mgs.terminal import printable
 
 if TYPE_CHECKING:
-    from mgs.detector import Scorer
+    from mgs.detector import Flags, Scorer
 
 EXPLAINED_PER_LABEL = 10
 EXPLAINED_CHARACTERS = 200_000
@@ -185,7 +185,7 @@ def _explain(items: Sequence[Evidence], detector: Callable[[], Scorer]) -> dict[
     if not places:
         return {}
     sentences = [items[place].sentence for place in places]
-    effects = word_effects(detector(), sentences, [items[place].label for place in places])
+    effects = word_effects(Flags(detector()), sentences, [items[place].label for place in places])
     explained = {}
     for place, sentence, words in zip(places, sentences, effects, strict=True):
         pieces: Pieces = []
