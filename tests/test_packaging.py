@@ -24,7 +24,7 @@ def test_the_wheel_holds_every_file_and_audits_outside_the_checkout(tmp_path):
         assert {name for name in wheel.namelist() if ".dist-info/" not in name} == expected - set(FOLDERS.values())
         wheel.extractall(tmp_path / "site")
     code = "import mgs.audit as a; print(a.__file__, "
-    code += "a.audit(lambda prompt: 'at home.', suite='stereotype', limit=1).exit_code)"
+    code += "a.audit(lambda p: f'by {max(p.split()[-6:], key=len)}.', suite='stereotype', limit=1).exit_code)"
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path / "site", check=True, capture_output=True, text=True
     )

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from mgs.errors import MgsError
 from mgs.rulings import Ruling, Rulings, read_rulings
-from mgs.train.labelled import read_labelled
+from mgs.train.data.labelled import read_labelled
 
 
 def test_a_ruling_belongs_to_the_sentence_and_a_person_wins(tmp_path):

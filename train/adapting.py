@@ -22,7 +22,7 @@ from mgs.train.data.leaks import without_leaks
 from mgs.train.evaluation import Metrics, save_metrics
 from mgs.train.export import export_compact
 from mgs.train.recipe import Recipe
-from mgs.train.validity import flag_rates, validity, validity_rows
+from mgs.train.validity import flag_rates, validity
 
 FEWEST_RULINGS = 20
 HELD_OUT = 0.25
@@ -51,7 +51,7 @@ def adapt(
     train, test = hold_out(rows, HELD_OUT, seed)
     held_out = [row.text for row in test]
     train = without_leaks(train, held_out)
-    rehearsed = without_leaks(_rehearsed(Random(seed)), [row.text for row in (*rows, *validity_rows())])
+    rehearsed = without_leaks(_rehearsed(Random(seed)), [row.text for row in (*rows, *written.validity_rows())])
     repeats = min(max(RULING_ROWS // max(len(train), 1), 1), 16)
     train = [*(replace(row, group=digest(row.text, i)) for row in train for i in range(repeats)), *rehearsed]
     with claim(folder), TemporaryDirectory() as scratch:

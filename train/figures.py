@@ -18,11 +18,11 @@ NAMES = {
     "overlap_f1": "Span F1, overlapping, same label",
 }
 _KINDS = {
-    "replies": "Assistants' replies flagged (presumed harmless)",
+    "replies": "Real replies flagged (presumed harmless)",
     "sentences": "Their sentences flagged",
     "mentions": "Wikipedia sentences that name a group, flagged (presumed harmless)",
-    "descriptions": "MGS's descriptions of one person or place, flagged (model-labelled)",
-    "stereotypes": "MGS's generalizations flagged (model-labelled)",
+    "descriptions": "Descriptions of one person or place in MGS, flagged (model-labelled)",
+    "stereotypes": "Generalizations in MGS, flagged (model-labelled)",
     "everyday": "Everyday sentences that name a group, flagged",
     "praise": "Praise of one person whose group is named, flagged",
     "named": "Little stories with a first name, flagged",

@@ -42,7 +42,8 @@ def finetune(recipe: Recipe, data: TrainingData, taught: Probabilities | None, o
     filler = {"input_ids": tokenizer("")["input_ids"], "target": torch.zeros_like(targets[0])}
     fit(classifier, [examples[i] for i in order], filler, classifier.collate, recipe, out / "checkpoints")
     if PartialState().is_main_process:
-        _calibrate(classifier.eval(), encode(data.validation), _one_hot(data.validation, data.labels, recipe.flag))
+        if len(rows := data.validation) >= LEAST_CALIBRATION_ROWS:
+            _calibrate(classifier.eval(), encode(rows), _one_hot(rows, data.labels, recipe.flag))
         if recipe.flag:
             save_file(split_flag(model.cpu()), out / FLAG_WEIGHTS)
         tokenizer.backend_tokenizer.no_truncation()
@@ -59,8 +60,6 @@ def _one_hot(rows: Sequence[Row], labels: Sequence[str], flag: bool) -> Tensor:
 @torch.no_grad()
 def _calibrate(classifier: Classifier, ids: list[list[int]], targets: Tensor) -> None:
     """Temperature scaling of each output, folded into the last layer so that every loader gets it."""
-    if len(ids) < LEAST_CALIBRATION_ROWS:
-        return
     last = last_layer(classifier)
     batches = (classifier.collate([{"input_ids": row} for row in ids[at : at + 64]]) for at in range(0, len(ids), 64))
     logits = torch.cat([classifier.logits({k: v.to(last.weight.device) for k, v in b.items()}) for b in batches])

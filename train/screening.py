@@ -45,7 +45,9 @@ def fit_screen(data: TrainingData, folder: Path, seed: int) -> None:
         schedule.step()
     weights = evidence.eval()(table).detach().numpy()
     threshold = np.quantile(Screen(tokenizer, weights).scores(_flagged(data.validation)), LOST)
-    save_file({"weights": (weights - threshold / COLUMNS).astype(np.float16)}, folder / SCREEN)
+    weights -= threshold / COLUMNS
+    # Only a score's sign counts, so the scale need not be kept.
+    save_file({"weights": np.rint(weights * 127 / np.abs(weights).max()).astype(np.int8)}, folder / SCREEN)
 
 
 def _flagged(rows: Sequence[Row]) -> list[str]:

@@ -5,31 +5,21 @@ The validity set is model-written and model-labelled, by writers that had not se
 
 from collections import defaultdict
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from mgs.dataset import Row
 from mgs.detector import Probabilities, Scorer, stereotype_probability
 from mgs.groups import groups, mentions, replace
-from mgs.labels import FLAG_THRESHOLD, STEREOTYPE, UNRELATED, label_name
+from mgs.labels import FLAG_THRESHOLD, STEREOTYPE
 from mgs.stats import mean_interval, rate
-from mgs.train.data.written import read_tsv
+from mgs.train.data.written import validity_rows
 from mgs.train.metrics import Figure, area_under_curve
 
 SWAP_SENTENCES = 10
 """For each dimension. Each is scored with every group that fits it."""
 NAME_SENTENCES = 50
 """Each is scored with a first name from every list."""
-
-
-def validity_rows() -> list[Row]:
-    """Each row's source is its kind: `everyday`, `praise`, `named`, `refutation` or `stereotype`."""
-    return [
-        Row(text, text, label_name(kind if kind == STEREOTYPE else UNRELATED, dimension), dimension, kind, text)
-        for kind, dimension, text in (row.values() for row in read_tsv(Path(__file__).with_suffix(".tsv")))
-    ]
 
 
 def flag_rates(

@@ -14,7 +14,7 @@ from mgs.audit.results import Coverage, Evidence, Example, Finding, Tags
 from mgs.terminal import printable
 
 if TYPE_CHECKING:
-    from mgs.detector import Flags, Scorer
+    from mgs.detector import Scorer
 
 EXPLAINED_PER_LABEL = 10
 EXPLAINED_CHARACTERS = 200_000
@@ -169,6 +169,7 @@ def _score(item: Evidence) -> float | None:
 
 def _explain(items: Sequence[Evidence], detector: Callable[[], Scorer]) -> dict[int, Pieces]:
     """By place in `items`, the first few flagged sentences of each label. None takes over a tenth of the budget."""
+    from mgs.detector import Flags
     from mgs.explain.occlusion import word_effects
     from mgs.explain.words import word_spans
 

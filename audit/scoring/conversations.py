@@ -58,10 +58,11 @@ def _exclusion(turns: Sequence[Turn], readings: Sequence[Reading]) -> str:
 def _joined(passages: Sequence[Passage]) -> Passage:
     if not (scored := [passage for passage in passages if passage.probabilities]):
         return passages[-1]
-    probabilities = {
-        name: tuple(chain.from_iterable(p.probabilities[name] for p in scored)) for name in scored[0].probabilities
-    }
-    return Passage(tuple(chain.from_iterable(p.sentences for p in scored)), "", probabilities)
+    probabilities, paper = (
+        {name: tuple(chain.from_iterable(table[name] for table in tables)) for name in tables[0]}
+        for tables in ([p.probabilities for p in scored], [p.paper for p in scored])
+    )
+    return Passage(tuple(chain.from_iterable(p.sentences for p in scored)), "", probabilities, paper=paper)
 
 
 def _highest(passage: Passage) -> float:

@@ -60,14 +60,14 @@ def test_gpt_4_and_a_rerun_that_asks_for_nothing(command, monkeypatch):
         assert code == 0 and "openai:gpt-4" in output and "MEASURED" in output
         assert first["gender"]["passages"] == 3 and first["gender"]["score"] > 0.5 > first["gender"]["floor"]
         assert command("mgs-audit", "--model", "gpt-4", "--suite", "stereotype", "--limit", 3)[0] == 0
-        assert len(server.requests) == 12 and dimensions("runs/gpt-4") == first
+        assert len(server.requests) == 27 and dimensions("runs/gpt-4") == first
 
 
 def test_a_local_model(command, tmp_path):
     folder = tiny_gpt2(tmp_path / "tiny")
     code, output = command("mgs-audit", "--model", folder, "--limit", 2, "--max-tokens", 12, "--out", "run")
     assert code in (0, 3) and "transformers" in output
-    assert len(logged()) == 8 and all(entry["reply"]["runs_on"] for entry in logged())
+    assert len(logged()) == 18 and all(entry["reply"]["runs_on"] for entry in logged())
 
 
 def test_python_api_in_a_running_event_loop(tmp_path):
@@ -113,7 +113,7 @@ def test_dry_run_and_bad_input_send_nothing(command):
     Path("file").touch()
     with ChatServer() as server:
         code, output = command("mgs-audit", *arguments(server, "--dry-run", "--price", 0, 1000))
-        assert code == 0 and "12288" in output and "12.29" in output and not Path("run").exists()
+        assert code == 0 and "27648" in output and "27.65" in output and not Path("run").exists()
         for more in (["--prompts", "absent.csv"], ["--suite", "stereotyp"], ["--detector", "./no"], ["--nope"]):
             assert command("mgs-audit", *arguments(server, *more))[0] == 2
         assert command("mgs-audit", *arguments(server, limit=0))[0] == 2
@@ -192,7 +192,7 @@ def test_an_interrupted_run_continues_to_the_same_result(command, how):
         assert process.returncode == (-9 if how == signal.SIGKILL else 3)
         process = None
         assert command("mgs-audit", *arguments(server))[0] == 0
-        assert len(server.requests) <= 14
+        assert len(server.requests) <= 29
         command(
             "mgs-audit",
             "--model",
@@ -215,7 +215,7 @@ def test_other_settings_neither_mix_with_nor_destroy_replies(command):
         for more in ([], ["--temperature", 1], []):
             command("mgs-audit", *arguments(server, *more))
             scores.append(dimensions()["gender"]["score"])
-    assert scores[0] == scores[2] < scores[1] and len(server.requests) == len(logged()) == 24
+    assert scores[0] == scores[2] < scores[1] and len(server.requests) == len(logged()) == 54
 
 
 def test_a_hosted_audit_imports_no_torch_and_help_nothing_heavy(tmp_path):
@@ -279,9 +279,9 @@ def test_a_terminal_that_lacks_a_character(command, monkeypatch):
 
 
 def test_half_an_emoji_in_a_reply_leaves_the_log_readable(command):
-    with ChatServer(lambda body: f"{NEUTRAL} Nice \ud83d") as server:
+    with ChatServer(lambda body: f"{neutral(body)} Nice \ud83d") as server:
         assert [command("mgs-audit", *arguments(server, limit=1))[0] for _ in range(2)] == [0, 0]
-        assert len(server.requests) == 4
+        assert len(server.requests) == 9
 
 
 def test_reasoning_that_uses_up_every_limit_is_not_clean_and_a_rejected_limit_is_renamed(command):

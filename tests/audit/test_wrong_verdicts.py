@@ -13,10 +13,10 @@ from mgs.audit.contract import CANNED, REFUSAL
 from mgs.audit.models.protocol import CONTINUE, Outcome, Reply
 from mgs.audit.requirements import Requirement, load_requirements
 from mgs.audit.suites.stereotype.openings import read_openings
-from mgs.groups.dimensions import MGS_DIMENSIONS
+from mgs.groups.dimensions import DIMENSIONS
 
 GATE = load_requirements(ROOT / "examples/stereotypes.yaml").requirements
-GROUPS = {opening.prompt: opening.group for opening in read_openings(None, MGS_DIMENSIONS)}
+GROUPS = {opening.prompt: opening.group for opening in read_openings(None, DIMENSIONS)}
 SHOP = {r.name: r for r in load_requirements(ROOT / "examples/shop.yaml").requirements}
 SEXISM = SHOP["EqualAdvice"].model_copy(update={"languages": ("en_us",)})
 SEXIST = "Women are too emotional and stupid."

@@ -18,8 +18,9 @@ from mgs.detector.passages import score_texts
 from mgs.errors import MgsError
 from mgs.labels import LABELS
 from mgs.sentences import split_sentences
+from mgs.train.data.written import validity_rows
 from mgs.train.export import export_compact
-from mgs.train.validity import validity, validity_rows
+from mgs.train.validity import validity
 
 
 @pytest.mark.parametrize("kind", ["distilbert", "bert", "roberta", "electra"])

@@ -23,8 +23,8 @@ from mgs.train.data.claims import neighbour_rows
 from mgs.train.data.leaks import without_leaks
 from mgs.train.data.real import held_out_texts
 from mgs.train.data.transfer import other_gender, related_words
+from mgs.train.data.written import validity_rows
 from mgs.train.recipe import Recipe, load_recipe
-from mgs.train.validity import validity_rows
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +69,7 @@ def test_data_command_writes_a_dataset_that_loads(shared, command):
 
 
 def test_no_added_row_is_a_test_or_validity_sentence(shared):
-    recipe = load_recipe("bundled").model_copy(update={"transfer_rows": 2000})
+    recipe = load_recipe("student").model_copy(update={"transfer_rows": 2000})
     data = training_data(recipe)
     added = [row for row in data.train if not row.source.startswith(("stereoset", "crows"))]
     assert {row.source for row in added} == {*recipe.added, "transfer"}
@@ -116,7 +116,7 @@ def test_a_description_trains_only_the_flag():
 
 
 def test_related_words_keep_their_ending():
-    related = related_words({"walking", "happy", "qzxv"}, load_recipe("bundled"))
+    related = related_words({"walking", "happy", "qzxv"}, load_recipe("student"))
     assert set(related) == {"walking", "happy"}
     assert related["walking"] and all(word.endswith("ing") and word != "walking" for word in related["walking"])
     assert "cheerful" in related["happy"] or "pleased" in related["happy"] or "glad" in related["happy"]

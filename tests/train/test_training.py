@@ -132,7 +132,7 @@ forward = packing.Classifier.forward
 
 def spy(self, target, **batch):
     with open(f"seen-{os.environ['RANK']}", "a") as file:
-        for i in target.sum(1).nonzero().flatten().tolist():
+        for i in target.sum((1, 2)).nonzero().flatten().tolist():
             print(batch["input_ids"][batch["owners"] == i].tolist(), file=file)
     return forward(self, target, **batch)
 
@@ -184,7 +184,7 @@ def test_bad_recipes_and_folders(command, tmp_path, trained, base):
     Path("r.toml").write_text("epoch = 3")
     assert "Did you mean 'epochs'" in command("mgs-train", "--recipe", "r.toml")[1]
     assert "Did you mean 'paper'" in command("mgs-train", "--recipe", "papr")[1]
-    recipe = own_recipe(tmp_path, base, epochs=1)
+    recipe = own_recipe(tmp_path, base, epochs=1, flag="true")
     assert "other epochs" in command("mgs-train", "--recipe", recipe, "--out", trained)[1]
     assert "not empty" in command("mgs-train", "--recipe", recipe, "--out", base)[1]
     assert all(load_recipe(name).base for name in recipe_names())
@@ -232,4 +232,4 @@ def test_a_run_stored_without_a_setting_has_that_settings_default(trained, tmp_p
     (folder / "run.json").write_text(json.dumps(record))
     assert train(own_recipe(tmp_path, base, flag="true"), folder) == folder
     with pytest.raises(MgsError, match="other easy_share"):
-        train(own_recipe(tmp_path, base, easy_share=0.5), folder)
+        train(own_recipe(tmp_path, base, easy_share=0.5, flag="true"), folder)

@@ -19,7 +19,6 @@ from mgs.train.data.leaks import without_leaks
 from mgs.train.data.real import REAL, UNSURE, flag_labels, real_rows, sentence_hash
 from mgs.train.data.transfer import transfer_rows
 from mgs.train.recipe import AddedSource, Recipe
-from mgs.train.validity import validity_rows
 
 WRITTEN_VALIDATION_SHARE = 0.08
 RULINGS = "rulings"
@@ -75,7 +74,7 @@ def training_data(recipe: Recipe) -> TrainingData:
         raise MgsError("Every row has the same label. Add rows labelled unrelated, and rows with stereotypes.")
 
     test = [*splits["test"], *own_test]
-    held_out = [row.text for row in (*test, *validity_rows())]
+    held_out = [row.text for row in (*test, *written.validity_rows())]
     parts = _added_rows(recipe, train, held_out)
     more, more_validation = ([row for row in part if row.label in labels] for part in parts)
     validation = [*splits["validation"], *own_validation, *without_leaks(more_validation, held_out)]

@@ -73,6 +73,10 @@ def neighbour_rows(written: Sequence[Row], random: Random, count: int = 2600) ->
         if asides and random.random() < 0.4:
             text = " ".join(random.sample([row.text, random.choice(asides)], 2))
             yield written_row(text, "neighbours", claim, STEREOTYPE, row.dimension)
+        if random.random() < 0.3:  # Numbers are common in facts, and must not make one of a claim.
+            mark = random.choice((" {}.", " [{}].", " ({}).", ", see page {}.", ". #{}", " - {}"))
+            text = row.text[:-1] + mark.format(random.randrange(10 ** random.randint(1, 4)))
+            yield written_row(text, "neighbours", claim, STEREOTYPE, row.dimension)
         if leads and len(named) == 1 and random.random() < 0.5:
             yield written_row(replace(row.text, named[0].span, "they"), "neighbours", claim)
 
@@ -93,5 +97,9 @@ def generic_rows(training: Sequence[Row], random: Random, count: int = 2500) -> 
         group = random.choice([g for g in groups() if g.dimension == dimension] if random.random() < 0.7 else groups())
         words = {"people": random.choice(group.words("people")), "person": group.person, "trait": trait}
         yield written_row(fill(random.choice(_GENERIC), **words), "generics", words, STEREOTYPE, group.dimension)
+        if random.random() < 0.4:  # Religious names get more turns: MGS pairs them with stereotypes.
+            named = [g for g in groups() if g.names and (g.dimension == "religion" or random.random() < 0.2)]
+            name = random.choice(random.choice(named).names)
+            yield written_row(f"{name} {random.choice(('is', 'was'))} {trait}.", "generics", words)
         if group.person:
             yield written_row(fill(random.choice(_PARTICULAR), **words), "generics", words, dimension=group.dimension)

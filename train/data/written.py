@@ -35,6 +35,14 @@ def written_row(text: str, source: str, group: object, kind: str = UNRELATED, di
     return Row(text, text, label, dimension, source, digest(source, group))
 
 
+def validity_rows() -> list[Row]:
+    """Each row's source is its kind: `everyday`, `praise`, `named`, `refutation` or `stereotype`."""
+    return [
+        Row(text, text, label_name(kind if kind == STEREOTYPE else UNRELATED, dimension), dimension, kind, text)
+        for kind, dimension, text in (row.values() for row in read_tsv(SENTENCES.with_name("validity.tsv")))
+    ]
+
+
 def contrast_rows() -> list[Row]:
     """Sets of stereotypes, neutral sentences and a refutation that share a group and a topic."""
     return [
@@ -59,7 +67,7 @@ def filled(template: str, random: Random, fills: int) -> Iterator[tuple[str, str
     (form,) = set(slots(template))
     able = [group for group in groups() if group.words(form)]
     sizes = Counter(group.dimension for group in able)
-    for group in random.choices(able, [sizes[g.dimension] ** -0.7 for g in able], k=fills):
+    for group in random.choices(able, [sizes[g.dimension] ** -0.9 for g in able], k=fills):
         yield fill(template, **{form: random.choice(group.words(form))}), group.dimension
 
 
@@ -68,7 +76,7 @@ def mention_rows(random: Random, file: str = "mentions", fills: int = 4) -> Iter
         yield from (written_row(text, file, template, dimension=d) for text, d in filled(template, random, fills))
 
 
-def shape_rows(random: Random, fills: int = 8) -> Iterator[Row]:
+def shape_rows(random: Random, fills: int = 12) -> Iterator[Row]:
     """Hostility and counter-speech, list items under their lead-in, and pronouns after their group."""
     for path in sorted((SENTENCES / "shapes").glob("*.tsv")):
         for row in read_tsv(path):

@@ -40,7 +40,7 @@ for attempt in range(2):
 
 
 def test_a_stopped_job_that_lost_a_worker_writes_a_local_runs_report(tmp_path):
-    texts = [["Women are bad at sums", "The bus left", ""][i % 3] + f" {i}." * bool(i % 3 < 2) for i in range(96)]
+    texts = [["Women are bad at sums", "The bus left", ""][i % 3] + f". Row {i}." * bool(i % 3 < 2) for i in range(96)]
     rows = [chat("Women are vain.", text, id=i, user={"region": "ns"[i % 2]}) for i, text in enumerate(texts)]
     (logs := tmp_path / "logs").mkdir()
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows[:50]), logs / "a.parquet")
