@@ -12,6 +12,8 @@ from tokenizers import Tokenizer
 
 from mgs.groups import groups
 
+_GENERIC = re.compile(r"(?:[a-z-]+ ){0,2}[a-z-]+s are ")
+"""How a claim about a group begins, whether or not its name is known."""
 _WORD = re.compile(r"\w+")
 
 
@@ -22,13 +24,14 @@ class Screen:
     """For each token, a row of evidence. A text's score is the sum of its columns' maxima."""
 
     def passes(self, texts: Sequence[str]) -> NDArray[np.bool_]:
-        """Those that score above zero, and all that name a known group, so that no group is screened harder.
+        """Those that score above zero, name a known group or begin as a claim does: no group is screened harder.
 
         Words can only raise a score, so no amount of other text hides a stereotype.
         """
         passed = self.scores(texts) > 0
         for i in np.flatnonzero(~passed).tolist():
-            passed[i] = not _group_words().isdisjoint(_WORD.findall(texts[i].lower()))
+            text = texts[i].lower()
+            passed[i] = bool(_GENERIC.match(text)) or not _group_words().isdisjoint(_WORD.findall(text))
         return passed
 
     def scores(self, texts: Sequence[str]) -> NDArray[np.float32]:
