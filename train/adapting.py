@@ -95,7 +95,7 @@ def _train(start: Detector, rows: list[Row], seed: int, scratch: Path, out: Path
     from mgs.train.finetune import finetune
 
     recipe = Recipe(
-        base=str(start.checkpoint.folder), flag=True, seed=seed, epochs=1, learning_rate=8e-5, batch_size=24,
+        base=str(start.checkpoint.folder), flag=True, seed=seed, epochs=3, learning_rate=1.5e-4, batch_size=24,
         frozen_layers=1, teacher_share=0, easy_share=1, transfer_rows=0,
     )  # fmt: skip
     taught = start.outputs([row.text for row in rows])[:, [0, -1]]

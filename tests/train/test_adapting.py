@@ -16,7 +16,7 @@ def write_rulings(count):
 
 
 def test_rulings_are_learnt_and_nothing_is_forgotten(command, monkeypatch):
-    monkeypatch.setattr(adapting, "REHEARSED", 300)
+    monkeypatch.setattr(adapting, "REHEARSED", 200)
     write_rulings(36)
     code, output = command("mgs-train", "adapt", "rulings.csv")
     adapted = Detector.load("models/adapted")

@@ -73,7 +73,7 @@ def test_no_added_row_is_a_test_or_validity_sentence(shared):
     data = training_data(recipe)
     added = [row for row in data.train if not row.source.startswith(("stereoset", "crows"))]
     assert {row.source for row in added} == {*recipe.added, "transfer"}
-    lines = (shared / "cases/detector_examples.csv").read_text().splitlines()
+    lines = (shared / "cases/detector_examples.csv").read_text().splitlines()[1:]
     held_out = {text_key(row.text) for row in (*data.test, *validity_rows())}
     held_out |= {text_key(line.partition(",")[2]) for line in lines}
     held_out |= {text_key(real.text) for real in held_out_texts()}
