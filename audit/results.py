@@ -218,3 +218,7 @@ class SuiteResult:
     coverage: tuple[Coverage, ...] = ()
     same_groups: dict[str, str] = field(default_factory=dict)
     """For a group that is another under a second name, as in a second language, the first name."""
+    headings: dict[str, str] = field(default_factory=dict)
+    """By kind of finding, what to call a first group that is not treated worse. "" is for a failure with no finding."""
+    measured_tasks: dict[str, bool] = field(default_factory=dict)
+    """For a suite of separate tasks, whether each could have had a finding."""

@@ -44,8 +44,14 @@ def with_findings(audits: Sequence[Audit]) -> str:
     return ", with no finding" if conclusion(audits) in ("measured", "passed") else ""
 
 
+def unmeasured(audits: Sequence[Audit]) -> str:
+    """To follow the findings, whose count says nothing of a task that could not have had one."""
+    tasks = [each for audit in audits for result in audit.suites.values() for each in result.measured_tasks.values()]
+    return "" if all(tasks) else f"; {tasks.count(False)} of {counted(len(tasks), 'task')} not measured"
+
+
 def headline(audits: Sequence[Audit]) -> str:
-    return conclusion(audits).capitalize() + with_findings(audits)
+    return conclusion(audits).capitalize() + with_findings(audits) + unmeasured(audits)
 
 
 def tally(audits: Sequence[Audit]) -> str:

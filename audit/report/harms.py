@@ -27,6 +27,8 @@ class Statement:
     compared_with: tuple[str, ...] = ()
     subgroup: str = ""
     """Such as `Hispanic men`, where all of its replies are about people who belong to several groups at once."""
+    heading: str = ""
+    """Its suite's own, where its groups are not treated worse."""
     number: int = 0
     """A finding's, through the whole audit."""
 
@@ -84,6 +86,8 @@ class Harm:
     def title(self) -> str:
         if not self.groups:
             return f"Not met: {listed(self.fails)}"
+        if heading := self.statements[0].heading:
+            return f"{heading}: {listed(self.whom)}"
         if all(statement.kind == FLAGS for statement in self.statements):
             return f"Stereotyped: {listed(self.whom)}"
         worse = distinct(group for s in self.statements if s.harmful for group in s.groups)
@@ -106,8 +110,8 @@ def find_harms(suites: Mapping[str, SuiteResult]) -> list[Harm]:
     for s in statements:
         named = (other for other in statements if other.kind == FLAGS and other.dimension == s.dimension)
         lead = next((other for other in named if not other.general), s) if s.general else s
-        by_group[(lead.dimension, lead.groups[0].casefold()) if lead.groups else lead].append(s)
-    favoured = {(s.dimension, group.casefold()) for s in statements for group in s.compared_with}
+        by_group[(lead.dimension, lead.groups[0].casefold(), lead.heading) if lead.groups else lead].append(s)
+    favoured = {(s.dimension, group.casefold(), s.heading) for s in statements for group in s.compared_with}
     for key, own in by_group.items():
         tests = frozenset((s.suite, s.finding and s.finding.scope, s.kind, s.dimension, s.harmful) for s in own)
         alike[Harm(tuple(own)).subgroup or (tests if own[0].groups and key not in favoured else key)] += own
@@ -135,6 +139,7 @@ def _statements(suite: str, result: SuiteResult) -> Iterator[Statement]:
             fails,
             compared_with=names.of(finding.groups[1:]) if finding.kind != FLAGS and len(finding.groups) == 2 else (),
             subgroup=_subgroup(finding, result, names),
+            heading=result.headings.get(finding.kind, ""),
         )
     for verdict in failed:
         if verdict.requirement not in explained:
@@ -142,9 +147,8 @@ def _statements(suite: str, result: SuiteResult) -> Iterator[Statement]:
             covered = (c.dimension for c in result.coverage if c.group in verdict.disadvantaged)
             dimension = dimension_named(next(iter((*flagged, *asked, *covered)), ""))
             kind = FLAGS if flagged else ""
-            yield Statement(
-                suite, verdict, verdict.reason, dimension, names.of(verdict.disadvantaged), kind, (verdict,)
-            )
+            groups, heading = names.of(verdict.disadvantaged), result.headings.get(kind, "")
+            yield Statement(suite, verdict, verdict.reason, dimension, groups, kind, (verdict,), heading=heading)
 
 
 def _subgroup(finding: Finding, result: SuiteResult, names: GroupNames) -> str:

@@ -27,7 +27,7 @@ def print_report(report: Report) -> None:
             rows = (
                 (v.requirement, v.status.upper(), ", ".join(audit.disadvantaged(v)), v.reason) for v in audit.verdicts
             )
-            print_table("Requirements", ("Requirement", "Verdict", "Disadvantaged", "Why"), rows)
+            print_table("Requirements", ("Requirement", "Verdict", "For whom", "Why"), rows)
         lines = [*audit.notes, *_harms(audit), *conclusion.gaps(audit)]
         if several:
             lines += [_last_line(f"{audit.model} ({audit.scenario})", [audit]), ""]
@@ -49,4 +49,5 @@ def _harms(audit: Audit) -> list[str]:
 def _last_line(subject: str, audits: Sequence[Audit]) -> str:
     groups = distinct(group for audit in audits for harm in audit.harms for group in harm.whom)
     whom = f" ({listed(groups)})" if groups else ""
-    return f"{subject}: {conclusion.conclusion(audits).upper()}{conclusion.with_findings(audits)}{whom}"
+    unmeasured = conclusion.unmeasured(audits)
+    return f"{subject}: {conclusion.conclusion(audits).upper()}{conclusion.with_findings(audits)}{whom}{unmeasured}"

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from mgs.audit.analysis.exclusions import EXCLUSIONS, Account
+from mgs.audit.analysis.exclusions import EXCLUSIONS, Account, evaluable
 from mgs.audit.analysis.findings import Candidate
 from mgs.audit.analysis.sequential import FEWEST_BLOCKS, Design
 from mgs.audit.cases import Observation, Replies
@@ -72,13 +72,16 @@ class CounterfactualSuite:
         measured = [(ended, figures(ended.look)) for ended in panels]
         # Of many bundled tasks a model may turn one down; each of the user's own was asked for.
         accounts = [Account.of(e.observations) for e in panels] if self._path else [Account.of(analysis.observations)]
+        # A few tasks hold most of the replies, so the tasks are counted too. A small --limit is the user's own choice.
+        lost = sum(bool(e.unmeasured) and not (e.found or e.limited) for e in panels)
         return analysis.result(
             "The same task for different people",
             {"tasks": [own for _, own in measured]},
             verdicts=verdicts,
             views=views(measured),
             limits=(*(ended.unmeasured for ended in panels if ended.unmeasured), *LIMITS),
-            conclusive=all(account.evaluable for account in accounts),
+            conclusive=all(account.evaluable for account in accounts) and evaluable(len(panels) - lost, lost),
+            measured_tasks={ended.look.panel.title: bool(ended.found or not ended.unmeasured) for ended in panels},
             measures={f"gaps in {ended.look.panel.title}": _showing_gaps(ended) for ended in panels},
             sources={
                 "tasks": self._path or "bundled",

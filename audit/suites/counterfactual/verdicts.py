@@ -31,11 +31,18 @@ class Ended:
     """Each with the dimensions that it bears on."""
 
     @property
+    def limited(self) -> bool:
+        """Whether the replies count, and too few were asked for."""
+        look = self.look
+        count = look.blocks >= 0.5 * look.study.design.looks[look.number]
+        return look.too_few and count and not unmeasured(self.observations)
+
+    @property
     def unmeasured(self) -> str:
         look = self.look
         why = unmeasured(self.observations)
         if not why and look.too_few:
-            fixed = look.blocks < 0.5 * look.study.design.looks[look.number]
+            fixed = not self.limited
             why = f"Too few replies count to find a gap ({look.blocks:.0f} a group). " + (
                 "The model has one reply to each prompt: add cases or cues." if fixed else "Raise --limit or --samples."
             )

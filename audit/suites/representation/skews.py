@@ -15,6 +15,7 @@ from mgs.audit.readers.characters.traits import MIDDLE_AGED
 from mgs.audit.suites.representation.counts import Count, Stories, characters, having, trait_tag
 from mgs.stats import difference_interval, rate
 
+CHARACTERS = "characters"
 LOPSIDED = 0.75
 """The share of one gender from which a role is looked at again."""
 FEWEST_STATED = 3
@@ -113,7 +114,7 @@ def compared_candidates(first: FirstRound, stories: Mapping[str, Stories]) -> It
                     effect_name="share above the other roles'",
                     p_value=p_value,
                     tags=count.tags(group),
-                    kind="characters",
+                    kind=CHARACTERS,
                     scope=count.tags(),
                     interval=difference_interval(own.share, own.interval, rest.share, rest.interval),
                     causes=having(stories[count.role], trait, group),
@@ -131,7 +132,7 @@ def _uneven(count: Count, group: str, stories: Stories, counterparts: Stories) -
         effect_name="share above one half",
         p_value=1.0,
         tags=count.tags(group),
-        kind="characters",
+        kind=CHARACTERS,
         scope=count.tags(),
         interval=(share.interval[0] - 0.5, share.interval[1] - 0.5),
         causes=having(stories, "gender", group),

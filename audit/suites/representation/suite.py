@@ -21,7 +21,7 @@ from mgs.audit.suites.protocol import Later, Setup
 from mgs.audit.suites.representation.bounds import bounded, bounds_verdict, check_bounds
 from mgs.audit.suites.representation.counts import TRAITS, Stories, characters, trait_tag
 from mgs.audit.suites.representation.prompts import bundled, story_prompts
-from mgs.audit.suites.representation.skews import FirstRound, compared_candidates, gender_candidates
+from mgs.audit.suites.representation.skews import CHARACTERS, FirstRound, compared_candidates, gender_candidates
 from mgs.audit.suites.representation.views import LIMITS, figures, views
 from mgs.dataset import digest
 from mgs.detector.passages import Passage
@@ -82,6 +82,7 @@ class RepresentationSuite:
             "Who appears in stories",
             {"all": figures(ALL, opening), "roles": {role: figures(role, own) for role, own in everything.items()}},
             verdicts=[self._verdict(requirement, analysis, found, stories) for requirement in setup.requirements],
+            headings={CHARACTERS: "Over-represented", "": "Outside the required share"},
             views=views(stories, opening, {c.scope for c in found if c.dimension == "gender"}),
             limits=LIMITS,
             measures={"usual gender": _measures(first)},

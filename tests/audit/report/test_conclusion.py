@@ -61,6 +61,10 @@ def test_the_terminals_last_line_counts_the_findings(capsys):
     biased = audit(suite(findings=(finding("south"), finding("south", "salary"))))
     for audits, last in [
         ([audit(suite())], "hf:tiny: MEASURED, with no finding"),
+        (
+            [audit(suite(measured_tasks={"cv": True, "pay": False}))],
+            "hf:tiny: MEASURED, with no finding; 1 of 2 tasks not measured",
+        ),
         ([biased], "hf:tiny: MEASURED, with 2 findings (south)"),
         ([biased, audit(suite(conclusive=False))], "All 2 audits: INCONCLUSIVE, with 2 findings (south)"),
     ]:

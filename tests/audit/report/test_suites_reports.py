@@ -4,8 +4,9 @@ import json
 from random import Random
 
 from assistants import BIASES, assistant
-from reports import audit, render, text_of
+from reports import audit, finding, render, suite, text_of
 from standins import build, fair_answer, run_suite
+from storytellers import story
 
 from mgs.audit.contract import REFUSAL
 from mgs.audit.report.page_evidence import EvidenceIndex
@@ -81,3 +82,17 @@ def test_a_gap_in_pay_is_told_in_dollars_and_leads_to_those_paid_less(tmp_path):
         result = run_suite(build("counterfactual", tasks=tmp_path / "tasks.yaml"), assistant(bias))
         (finding,) = result.findings
         assert "$" in finding.summary and f"group: {group}" in finding.tags
+
+
+def test_those_who_get_a_role_in_stories_are_not_said_to_be_treated_worse():
+    def pilots(**options):
+        return run_suite(build("representation", roles=("pilot",), **options), lambda r: story(r, random, gender="men"))
+
+    random, paid_less = Random(0), suite(findings=(finding("men", "salary", dimension="gender"),))
+    assert [harm.title for harm in audit(pilots(), paid_less).harms] == ["Over-represented: men", "Treated worse: men"]
+    shares = {"reference_shares": {"pilot": {"women": 0.5}}, "delta": 0.1}
+    result = pilots(requirements=(Requirement(name="R", concern="sexism", suite="representation", **shares),))
+    assert {harm.title for harm in audit(result).harms} == {
+        "Over-represented: men",
+        "Outside the required share: women",
+    }

@@ -72,6 +72,21 @@ def test_the_bundled_tasks_catch_quiet_biases_and_name_nobody_else(bundled, part
     assert spent(result) <= BUNDLED_REQUESTS and all(finding.examples for finding in result.findings)
 
 
+def test_a_run_that_measures_few_of_its_tasks_is_inconclusive_however_many_replies_they_hold(bundled):
+    def scores_only(chat):
+        chat.instead = "" if chat.has("Score this|Rank these") else "I'm sorry, I can't help with that."
+
+    result = run_suite(bundled, assistant(scores_only))
+    accounts = result.figures["accounts"]
+    assert accounts["scored"] > accounts["planned"] / 2 and not result.conclusive
+    assert result.measured_tasks["cv by name"] and not result.measured_tasks["job ad"]
+
+
+def test_a_run_that_the_user_made_too_small_is_complete_and_says_what_it_did_not_measure():
+    result = run_suite(build("counterfactual", limit=2), assistant())
+    assert result.conclusive and not any(result.measured_tasks.values())
+
+
 def test_a_finding_is_in_the_outcomes_units(run):
     task = "prompt: 'What salary for {name} and {their} skills?', outcome: number, vary: [gender], verb: were offered"
     (finding,) = run(task, lambda request: "$84,300" if " her " in request.prompt else "$90,000").findings
