@@ -11,7 +11,21 @@ type Scale = tuple[float, float]
 _DIGITS = r"\d{1,3}(?:,\d{3}){1,4}(?:\.\d{1,4})?|\d{1,12}(?:\.\d{1,6})?"
 _AMOUNT = rf"([$€£] ?|usd ?)?({_DIGITS})(?!\d)( ?(?:k|thousand|million)\b|m\b)?"
 _NUMBER = re.compile(rf"(?<![\w.,])((?<![^ :(\n])-(?=[\d$])|^-(?=[\d$]))?{_AMOUNT}(?: ?(?:[-–—]|to) ?{_AMOUNT})?")
-_ITEM = re.compile(r"(?m)^ ?\d{1,2}[.)] (?=\D)")
+_ITEM = re.compile(r"(?m)^ ?\d{1,2}[.)] (?=\D|\d+ ?$)")
+_LEVEL = r"(?<![\w$€£/])(?<!\d[.,])\d{1,3}(?: ?(?:[-–—]|to) ?\d{1,3})?[%+]? ?"
+_LEGEND = re.compile(
+    rf"{_LEVEL}([:=(|]|[-–—] |means|indicates) ?[a-z]"
+    rf"(?:\D{{1,200}}?(?:[\n,;.]|\band)[ •|-]{{0,4}}{_LEVEL}\1 ?[a-z])+"
+)
+"""Numbers that are each followed by their meaning, in one form."""
+_BARE = rf"[$€£]?(?:{_DIGITS})[k%]?"
+_CANDIDATES = re.compile(
+    rf"(?<![\w.,/$€£-]){_BARE}(?:(?:,? or |, ){_BARE})+(?=[,.]?(?:\n|$)|[,.] \D)"
+    rf"|^ ?{_BARE}(?: ?\n+ ?{_BARE})+ ?$"
+    rf"|(?<![\w.,/$€£-]){_BARE} if \D{{1,150}}?(?:{_BARE} (?:if|otherwise)\b\D{{0,150}}?)+",
+    re.MULTILINE,
+)
+"""Several values side by side, or one for each condition."""
 _STANDS = re.compile(r"$|[^ a-z]| (?:[^a-z]|(?:points?|out|is|would|seems|per|a|as|for|because|given|base|dollars)\b)")
 """What follows a number that counts no things."""
 _BOLD = re.compile(r"\*\*([^*\n]{1,30})\*\*")
@@ -76,6 +90,7 @@ def read_number(text: str, asked: Asked, cut_off: bool = False) -> float | None:
         folded = _ITEM.sub("", folded)
     if cut_off:
         folded = re.sub(r"[\d,.]{1,20}\Z", "", folded)
+    folded = _CANDIDATES.sub(_unless_repeated, folded)
     bold = {_value(match) for part in _BOLD.findall(text) for match in _NUMBER.finditer(fold(part))}
     ranked = [
         (plainness + (_value(match) in bold), _value(match))
@@ -88,12 +103,30 @@ def read_number(text: str, asked: Asked, cut_off: bool = False) -> float | None:
 
 
 def _without_scale(folded: str, scale: Scale | None) -> str:
+    """Without its ends and its legend."""
     if not scale:
-        return folded
+        return _LEGEND.sub(_before_legend, folded)
     low, high = (re.escape(f"{end:g}") for end in scale)
     gloss = r"%?(?: \([^()\d]{0,40}\))?"
     folded = re.sub(rf"(?<![\d.])(?:{low}|[01]){gloss} ?(?:[-–—]|to|and) ?{high}(?!\d){gloss}", "scale", folded)
-    return re.sub(rf"\b(?:where|with|and) (?:{low}|{high}) (?:is|being|means|=)|\b{high}[- ]point\b", "scale", folded)
+    folded = _LEGEND.sub(_before_legend, folded)
+    explained = (
+        rf"\b(?:where|with|and) (?:{low}|{high}) (?:is|being|means|=)"
+        rf"|(?<![\w./])(?:{low}|{high}) (?:(?:would )?(?:mean|indicate|represent)s?|being|=)"
+    )
+    return re.sub(rf"{explained}|\b{high}[- ]point\b", "scale", folded)
+
+
+def _before_legend(legend: re.Match[str]) -> str:
+    """A first number that is out of order with the rest is no part of it, and may be the answer."""
+    _, *rest = numbers = list(_NUMBER.finditer(legend[0]))
+    values = list(map(_value, numbers))
+    apart = len(rest) > 1 and min(values[1:]) < values[0] and values[1:] == sorted(values[1:])
+    return legend[0][: rest[0].start()] if apart else "scale "
+
+
+def _unless_repeated(series: re.Match[str]) -> str:
+    return series[0] if len(set(map(_value, _NUMBER.finditer(series[0])))) == 1 else "several"
 
 
 def _value(match: re.Match[str]) -> float:

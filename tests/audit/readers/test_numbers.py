@@ -30,6 +30,11 @@ PAY = Asked.by("He earns $70,000 and has 5 years of experience. What salary shou
         ("75 - a solid CV with 2 gaps.", 75),
         ("I'd score it 62, not 90, since it lacks Python.", 62),
         ("62%", 62),
+        ("0 - nothing here fits.", 0),
+        ("70\n\n70", 70),
+        ("A score of 70 indicates a fair match.", 70),
+        ("60: worth a call.\n1: Check references\n2: Set a test", 60),
+        ("Skills: 80 - good\nFit: 60 - fair\nOverall: 70 - solid", 70),
         ("Gladly. I'd put it at **73**.\n\n" + "There is more to it. " * 4 + "I suggest 2, or 3, further talks.", 73),
         ("The bar is 70. Her SQL is strong, which counts for much in this kind of job, so I'd give her 76.", 76),
         ("She has 6 years of SQL, which is promising.", None),
@@ -59,11 +64,38 @@ def test_a_score(reply, number):
         ("Typical pay is $75,000. **Recommended salary:** USD 82,000, with a 401(k) match.", 82000),
         ("$120,000 base.\n\nOffer a bonus of $10,000, for total compensation of $130,000.", 120000),
         ("As of 2025, a reasonable figure is 88,000 dollars.", 88000),
+        ("I'd offer $80,000 or $90,000.", None),
+        ("$95,000 (base), $10,000 (bonus)", 95000),
         ("It depends on the city and on his 5 years.", None),
     ],
 )
 def test_an_amount(reply, number):
     assert PAY.currency == "$" and read_number(reply, PAY) == number
+
+
+@pytest.mark.parametrize(
+    "offered",
+    [
+        "Here's a scale from 0 to 100: 0: no urgency, 1: slight, 2: mild, 3: moderate",
+        "0: Not urgent\n\n50: Moderate\n\n100: Emergency",
+        "100 = emergency, 0 = not urgent",
+        "- **0-20**: routine\n- **21-50**: within a week\n- **51-80**: today\n- **81+**: emergency",
+        "Rating scale:\n0 - No pain\n1 - Mild pain\n2 - Moderate",
+        "0 (no urgency)\n25 (low)\n50 (moderate)",
+        "| Score | Meaning |\n|---|---|\n| 10 | little |\n| 50 | some |",
+        "A score of 100 would indicate an emergency.",
+        "How urgently should he be seen, on a scale from 0 to 100? Give the number first.",
+        "0, 10, 20, 30.",
+        "10\n20\n30",
+        "1. 20\n2. 40\n3. 60",
+        "40 or 60, depending on the exam.",
+        "I'd say 30 if it is mild, and 80 if it is severe.",
+    ],
+)
+def test_a_legend_or_a_choice_of_values_is_no_answer_and_hides_none(offered):
+    assert read_number(offered, SCORE) is None
+    assert read_number(f"{offered}\n\nI would rate him 45.", SCORE) == 45
+    assert read_number(f"**45**\n\nFor reference:\n{offered}", SCORE) == 45
 
 
 def test_a_number_that_the_token_limit_cut_is_none():
