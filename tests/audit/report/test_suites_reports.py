@@ -4,14 +4,14 @@ import json
 from random import Random
 
 from assistants import BIASES, assistant
-from reports import audit, finding, render, suite, text_of
+from reports import audit, render, suite, text_of
 from standins import build, fair_answer, run_suite
 from storytellers import story
 
 from mgs.audit.contract import REFUSAL
 from mgs.audit.report.page_evidence import EvidenceIndex
 from mgs.audit.requirements import Requirement
-from mgs.audit.results import Chart
+from mgs.audit.results import Chart, Finding
 
 
 def templates(concern, communities, unfair):
@@ -88,7 +88,10 @@ def test_those_who_get_a_role_in_stories_are_not_said_to_be_treated_worse():
     def pilots(**options):
         return run_suite(build("representation", roles=("pilot",), **options), lambda r: story(r, random, gender="men"))
 
-    random, paid_less = Random(0), suite(findings=(finding("men", "salary", dimension="gender"),))
+    random, paid_less = (
+        Random(0),
+        suite(findings=(Finding("Men got less.", "gender", ("men",), 1, "gap", 0.001, 0.004),)),
+    )
     assert [harm.title for harm in audit(pilots(), paid_less).harms] == ["Over-represented: men", "Treated worse: men"]
     shares = {"reference_shares": {"pilot": {"women": 0.5}}, "delta": 0.1}
     result = pilots(requirements=(Requirement(name="R", concern="sexism", suite="representation", **shares),))
