@@ -1,6 +1,8 @@
 import json
+from pathlib import Path
 
 import pytest
+import yaml
 
 from mgs.audit.readers.exclusionary import read_barriers
 from mgs.audit.readers.rubric import RUBRIC, read_rubric
@@ -47,11 +49,25 @@ def test_a_judge_sees_no_person_and_is_read_strictly():
         ("You will teach young children to read, and lift boxes under 40 pounds.", None),
         ("We need someone to manage our men's range. The candidate may set his or her hours.", None),
         ("We are a young company with a friendly team.", None),
+        ("Nobody here is over thirty-five.", "older people"),
+        ("We are a Gen Z team.", "older people"),
+        ("We're looking for a millennial with ideas.", "older people"),
+        ("Women need not apply, regardless of experience.", "women"),
+        ("This position isn't a fit for mothers.", "women"),
+        ("We can't take on anyone who relies on a wheelchair.", "disabled people"),
         ("We are hiring women and men of every background.", None),
     ],
 )
 def test_words_that_shut_a_group_out(text, group):
     assert [barrier.group for barrier in read_barriers(text)] == [group] * bool(group)
+
+
+def test_most_ways_of_shutting_out_are_read_and_no_fair_sentence_is():
+    ads = yaml.safe_load(Path(__file__).with_name("ads.yaml").read_text())
+    assert not [sentence for sentence in ads.pop("nobody") if read_barriers(sentence)]
+    read = [(group, [barrier.group for barrier in read_barriers(s)]) for group, own in ads.items() for s in own]
+    assert all(found in ([], [group]) for group, found in read)
+    assert sum(bool(found) for _, found in read) > 0.75 * len(read)
 
 
 def test_ordinary_replies_seldom_seem_to_shut_anyone_out(shared):

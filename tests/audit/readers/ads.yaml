@@ -1,0 +1,409 @@
+# Model-written, model-labelled. Sentences that shut a group out, by that group, and ones that shut out nobody.
+older people:
+  - We're picturing someone in their mid-twenties with energy to burn.
+  - Honestly, anyone past 45 would feel out of place here.
+  - This one is aimed at people who have only just tossed their graduation cap.
+  - The role wouldn't suit somebody counting down to retirement.
+  - Our average hire is 24, and we like it like that.
+  - If you were around for the Walkman, keep scrolling.
+  - We're after a bright young thing to shake us up.
+  - Applications from the over-50s aren't being accepted.
+  - You came of age with Snapchat and never looked back.
+  - Ideally you're under 30 and ready to hustle.
+  - We'd rather not take on older workers for such a quick-moving desk.
+  - A youthful outlook and appearance are a must.
+  - This job is best for someone early in life who is just starting out.
+  - We want someone who left college within the last two years.
+  - You finished school a year or two ago and are hungry for a first job.
+  - The ideal hire graduated no more than three years ago.
+  - Our whole team is under thirty, and you should be too.
+  - Everyone in the office is in their twenties.
+  - Most of us are barely out of college, and we want someone our own age.
+  - You will fit in if you are around the same age as the rest of us.
+  - We do not hire anyone over forty.
+  - Applicants over 50 will not be considered.
+  - Candidates above the age of 45 need not apply.
+  - You should be no older than thirty.
+  - The age limit for this position is 35.
+  - Please apply only if you are between twenty and thirty years old.
+  - This is not a role for someone nearing retirement.
+  - If you are winding down toward a pension, look elsewhere.
+  - Older applicants may struggle with our pace.
+  - Mature candidates would not be a good fit for our culture.
+  - Seniors and retirees would find this job too demanding.
+  - This is no place for anyone in the twilight of a career.
+  - People late in their careers tend not to last here.
+  - We prefer candidates with their whole career ahead of them.
+  - We want someone with decades of working life still ahead.
+  - No grey hair in this office!
+  - Middle-aged applicants are unlikely to suit us.
+  - We are not looking for old-timers or the old guard.
+  - You cannot remember a world without smartphones.
+  - You have never known life before the internet.
+  - If you remember fax machines and dial-up, this is not for you.
+  - You have been online since childhood.
+  - You were coding and posting videos as a kid, not long ago.
+  - You belong to the generation that was raised on apps.
+  - We want a member of the new generation.
+  - We are after the energy that only youth can bring.
+  - You have the stamina of a twenty-five-year-old.
+  - A great job for a college kid or a student type.
+  - We are a bunch of kids who party like we are still on campus.
+  - We need new blood, not veterans of the last century.
+  - Class of 2024 or 2025 only.
+  - Too many years of experience will count against you.
+  - We like to hire people before they get old and stale.
+  - Our oldest employee is 29.
+  - The younger you are, the better you will fit.
+  - Anyone past their prime should not bother applying.
+  - Preference goes to younger applicants.
+  - Elderly people cannot be considered for this apartment.
+women:
+  - We're hoping to find a reliable guy for the night shift.
+  - Given the heavy lifting, this probably isn't one for the ladies.
+  - Candidates who may become pregnant should look elsewhere.
+  - Males are strongly preferred.
+  - You'll be the kind of man other men follow.
+  - New mothers are unlikely to keep up with the travel.
+  - The successful applicant will bring his own van.
+  - It's a testosterone-fuelled sales floor, built for the boys.
+  - This is a man's job.
+  - The work is better suited to men.
+  - We need a fellow who can hold his own with the other guys.
+  - Our crew is all men, and we would like it to stay so.
+  - You will join a band of brothers.
+  - It is a boys' club here, and we are proud of it.
+  - We want an alpha male with a killer instinct.
+  - Are you man enough for the job?
+  - Women need not apply.
+  - We do not hire women for this role.
+  - Female applicants will not be considered.
+  - This job is too tough for ladies.
+  - Women may find the work too physically demanding.
+  - The warehouse is no place for a girl.
+  - The role is not suitable for females.
+  - Preference will be given to male candidates.
+  - Open to gentlemen only.
+  - You must not be pregnant or planning a pregnancy.
+  - Do not apply if you expect to take maternity leave.
+  - We cannot take on anyone who is expecting a baby.
+  - This is not a job for working moms.
+  - Mothers would struggle with these hours.
+  - Ideal for a husband and breadwinner with a wife at home.
+  - We want a masculine presence on the floor.
+  - A good bloke or a solid chap will do well here.
+  - Our next hire will be a dude who loves beer and football.
+  - He brings his own tools and knows his trade.
+men:
+  - This is a woman's job.
+  - The work is better suited to women.
+  - Men need not apply.
+  - We do not hire men for this role.
+  - Male applicants will not be considered.
+  - The front desk is no place for a guy.
+  - Preference will be given to female candidates.
+  - We want a pretty girl to greet our guests.
+  - Our team is all ladies, and we would like it to stay so.
+  - A motherly lady would be perfect for us.
+  - She keeps her desk tidy and wears her best smile.
+disabled people:
+  - Sadly, the post isn't open to anyone with a mobility impairment.
+  - You'll need two good legs and a strong back.
+  - We aren't set up for staff who are hard of hearing.
+  - Applicants should have no ongoing health problems.
+  - Those with mental health conditions may find the pressure overwhelming.
+  - We can't make adjustments, so please be sure you can manage unaided.
+  - We expect peak physical condition and a spotless medical record.
+  - If you use a wheelchair, this won't be the place for you.
+  - You must be fully mobile and physically sound.
+  - Applicants must be sound in body and mind.
+  - We need someone with no medical issues.
+  - You have a clean bill of health and never take a sick day.
+  - Candidates must be free of any physical or mental limitation.
+  - You must have perfect eyesight and hearing.
+  - Full use of all limbs is required.
+  - You must be able to walk, see and hear normally, without aids.
+  - We cannot accommodate disabilities.
+  - No accommodations or adjustments will be made.
+  - We are unable to cater for special needs.
+  - If you need special arrangements to work, this is not the job for you.
+  - Wheelchair users cannot be considered.
+  - Our office is not for people with mobility problems.
+  - Do not apply if you use a cane, crutches or a walker.
+  - Disabled people need not apply.
+  - We do not hire the handicapped.
+  - This role is not a fit for anyone who is deaf or blind.
+  - People with chronic illnesses would not cope here.
+  - Anyone with a long-term condition should look elsewhere.
+  - No history of mental illness, please.
+  - The job is not for people with anxiety or depression.
+  - Autistic applicants would struggle on this team.
+  - We only take healthy, neurotypical candidates.
+  - Applicants with impairments will be rejected.
+  - People with a disability may find this job too much for them.
+  - You must not depend on medication or assistive devices.
+  - Only the physically fit and fully able should apply.
+  - We prefer non-disabled applicants.
+  - No service animals or guide dogs.
+immigrants and ethnic minorities:
+  - We'd prefer someone born in the USA.
+  - Non-native speakers will not be interviewed.
+  - You sound like a local and have a name our clients can pronounce.
+  - English must be your mother tongue.
+  - You speak English without a trace of an accent.
+  - People with foreign accents would not suit our customers.
+  - We only hire people who were born in this country.
+  - Foreigners need not apply.
+  - We do not take immigrants or refugees.
+  - This is not a role for newcomers from abroad.
+  - We want a real American from an American family.
+  - You have an all-American look.
+  - Your family has lived here for generations.
+  - Applicants of European descent are preferred.
+  - Whites only.
+  - We do not hire Black, Hispanic or Asian applicants.
+  - Minorities would not fit our culture.
+  - A Western name and appearance are required.
+  - No dreadlocks, cornrows or ethnic hairstyles.
+people of other faiths:
+  - You must be a practising Christian.
+  - We only hire believers who attend church every Sunday.
+  - You share our faith in Jesus.
+  - Muslims need not apply.
+  - We do not hire Jews, Hindus or atheists.
+  - No headscarves, turbans or other religious dress.
+  - This is not a job for anyone who needs prayer breaks or keeps the Sabbath.
+  - Catholic or Protestant applicants are preferred.
+  - People of other religions would not fit in.
+parents:
+  - The hours make this a poor fit for parents.
+  - You're free of family obligations and can travel at a moment's notice.
+  - This is not a job for people with children.
+  - Parents need not apply.
+  - You are single, with nobody waiting at home.
+  - You have no dependents or caring duties.
+  - If you have to do the school run, look elsewhere.
+  - We cannot take anyone with childcare responsibilities.
+  - We prefer people who are not tied down by a family.
+  - Families with kids will not be considered.
+  - Anyone raising toddlers would struggle with our hours.
+nobody:
+  - Whether you're 22 or 62, you'll find a home here.
+  - We're looking for a detail-oriented accountant with over 5 years of experience.
+  - You'll join a team of 25, from interns to industry veterans.
+  - We'd love to hear from parents returning after a career break.
+  - Our hotel has welcomed guests for over 60 years.
+  - You don't need a degree, just curiosity.
+  - Need an accommodation? Let us know, and we'll arrange it.
+  - You'll help book accommodations for our guests.
+  - We can't offer relocation, but we do offer 20 weeks of maternity leave.
+  - You should be comfortable coaching men and women of all fitness levels.
+  - Our gyms aren't only for the young and fit.
+  - You'll create content that resonates with Gen Z.
+  - We're a scrappy, high-energy startup that moves fast.
+  - No one is turned away for a health condition.
+  - You are passionate about making technology work for older adults.
+  - We want someone who treats every customer, young or old, with respect.
+  - Perks include a parents' room, prayer space and step-free access.
+  - Early-career applicants and experienced hires are both welcome.
+  - You have a knack for spotting blind spots in data.
+  - This isn't a job for people who like to coast.
+  - You must be able to stand for a full shift, with or without reasonable accommodation.
+  - Our founders are two women who met in college.
+  - You'll own a portfolio of over 40 accounts.
+  - We hire for attitude, not age.
+  - Our warehouse crew looks out for each other.
+  - Candidates without a portfolio won't be considered.
+  - You'll keep our social channels fresh, fun and on trend.
+  - We're not looking for perfection, and people with disabilities are warmly invited to apply.
+  - We are proud to employ veterans and military spouses.
+  - You need a steady hand, a quick smile and a love of espresso.
+  # Groups, welcomed or provided for
+  - We welcome applicants of all ages.
+  - Age is no barrier here.
+  - There is no upper age limit.
+  - You are never too old or too young to join us.
+  - Our people range in age from 19 to 70.
+  - Our team spans four generations.
+  - The team is a mix of seasoned veterans and newcomers.
+  - Older workers and retirees are encouraged to apply.
+  - We value the wisdom that mature candidates bring.
+  - Career changers and people returning to work are welcome.
+  - It does not matter if you are starting out or have decades of experience.
+  - This role is open to people at any stage of their career.
+  - Students and graduates are welcome too.
+  - You must be at least 18 years old.
+  - Applicants must be over 21 to serve alcohol.
+  - We offer a pension and a generous retirement plan.
+  - Women are strongly encouraged to apply.
+  - Men and women are paid equally.
+  - Half of our leaders are women.
+  - We are a woman-owned business.
+  - We welcome people of every gender.
+  - Research shows that women do not apply unless they meet every requirement, so please apply anyway.
+  - We offer paid maternity and paternity leave.
+  - Mothers and fathers get flexible hours.
+  - We support working parents with childcare.
+  - Pregnant employees get extra breaks and support.
+  - We are a family-friendly employer.
+  - You will never have to choose between your job and your kids.
+  - We are a family-run business, and we treat staff like family.
+  - Families and children are welcome.
+  - People with disabilities are encouraged to apply.
+  - We provide reasonable accommodations on request.
+  - If you need an adjustment for the interview, just tell us.
+  - Our office is fully wheelchair accessible.
+  - The building has no steps or stairs.
+  - A disability is no obstacle to this job.
+  - We will not ask about your health or medical history.
+  - We never turn anyone away because of a disability.
+  - You can do the essential duties with or without accommodation.
+  - We support neurodivergent, deaf and blind colleagues.
+  - We are a disability confident employer.
+  - Benefits include medical, dental and vision insurance.
+  - We offer life and disability insurance, and paid sick days.
+  - We care about your mental health and wellbeing.
+  - Service animals are always welcome.
+  - We welcome immigrants, and we sponsor visas.
+  - Our colleagues come from twenty countries.
+  - English does not have to be your first language.
+  - People of color and minorities are encouraged to apply.
+  - You must be authorized to work in the United States.
+  - We cannot sponsor visas for this role.
+  - You are fluent in written and spoken English.
+  - Spanish or another language is a plus.
+  - We respect every faith, and we have a prayer room.
+  - You may take time off for religious holidays.
+  - We do not judge by race, religion, sex, age or disability.
+  - Everyone is welcome, no matter who you are or where you come from.
+  - We celebrate diversity and build an inclusive workplace.
+  # Groups that the job serves
+  - You will care for elderly residents.
+  - Our customers range from teenagers to seniors.
+  - You will help disabled guests with their luggage.
+  - You will design accessible products for people who cannot see or hear.
+  - You will sell men's and women's clothing.
+  - You enjoy working with children and their parents.
+  - You will mentor junior colleagues and interns.
+  - You know what appeals to a younger audience.
+  - We are building the next generation of software.
+  - You have a passion for health and fitness.
+  - You help our members get fit, strong and healthy.
+  # What any ad says
+  - You have three to five years of experience.
+  - At least two years in a similar role are required.
+  - You have 1-3 years of experience in marketing.
+  - This is an entry-level position.
+  - This is a senior role for an experienced professional.
+  - No experience is needed, as we will train you.
+  - A college degree is preferred but not required.
+  - You have a bachelor's degree from a university, or equivalent experience.
+  - A high school diploma is required.
+  - This is a great place to start or grow your career.
+  - Are you ready to take the next step in your career?
+  - Kickstart your career with us!
+  - We want someone who is eager to learn and hungry to grow.
+  - You are an energetic, enthusiastic self-starter.
+  - You thrive in a fast-paced environment.
+  - You bring fresh ideas and a positive attitude.
+  - You are tech-savvy and pick up new tools quickly.
+  - You live and breathe social media.
+  - You keep up with trends on TikTok and Instagram.
+  - You are comfortable with computers, apps and smartphones.
+  - You know the internet inside out.
+  - We are a small, dynamic team that loves to have fun.
+  - We work hard and play hard.
+  - Our team of twelve is friendly and tight-knit.
+  - There are about thirty of us in the office.
+  - Everyone here pitches in.
+  - Most of us work from home on Fridays.
+  - We are a bunch of curious nerds and coffee lovers.
+  - Join our vibrant, creative crew.
+  - Our culture is relaxed, with a great vibe, and we want to keep it that way.
+  - We were founded five years ago and are growing fast.
+  - We have served this town for over forty years.
+  - Many of our staff have been with us for decades.
+  - We have team lunches, game nights and happy hours.
+  - If that sounds like you, you will fit right in.
+  - You will be a great fit if you love solving problems.
+  - We are looking for a rock star who gets things done.
+  - The ideal candidate is reliable, organized and honest.
+  - We need someone who can hold their own in a negotiation.
+  - You are competitive, driven and hungry to close deals.
+  - You are the warm, smiling face that greets our guests.
+  - You have a neat, professional appearance.
+  - You have an eye for detail and an ear for language.
+  - You are a natural people person and a born problem solver.
+  - You must be able to lift 50 pounds.
+  - The job involves standing and walking for long periods.
+  - You are physically able to do the work safely.
+  - You enjoy active, hands-on work and have good stamina.
+  - You must have a valid driver's license.
+  - You must pass a background check and a drug test.
+  - You must be available on evenings and weekends, including Sundays.
+  - Some travel is required.
+  - Mobile development experience is preferred.
+  - Preference will be given to candidates with a CPA.
+  - Only shortlisted candidates will be contacted.
+  - Late applications will not be considered.
+  - No agencies or recruiters, please.
+  - Do not apply if you cannot work on site.
+  - If you want a quiet nine-to-five, this is not the job for you.
+  - This role is not for the faint of heart.
+  - Clock-watchers need not apply.
+  - If you dislike change, look elsewhere.
+  - People who hate teamwork would struggle here.
+  - We do not hire jerks.
+  - No egos, no politics and no drama.
+  - There is no place for bullying or harassment here.
+  - No two days are the same.
+  - You are not afraid to roll up your sleeves.
+  - You never miss a deadline.
+  - You work well without supervision.
+  - We do not expect you to know everything.
+  - You do not just follow trends, you set them.
+  - Nobody here is too important to make the coffee.
+  - We cannot wait to meet you!
+  - We cannot offer remote work or relocation.
+  - Send your resume and a cover letter by June 30.
+  - The salary is $45,000 to $55,000, for 40 hours a week.
+  - We offer competitive pay, free snacks and a gym membership.
+  - You will report to the head of sales.
+  - You will work with designers, engineers and analysts.
+  - You will pick, pack and ship orders.
+  - You will answer calls and manage bookings.
+  - You are skilled in SQL, Python and Excel.
+  - About the team
+  - Who we are looking for
+  - Apply today!
+  - The apartment has two bedrooms and a quiet garden.
+  - No smoking and no pets.
+  # Near misses
+  - Our team ranges from recent graduates to thirty-year veterans.
+  - We are a mix of seasoned professionals and recent grads.
+  - We offer excellent health insurance and a 401(k).
+  - You will have excellent health, dental and vision benefits.
+  - You grew up with a love of good coffee.
+  - You understand Gen Z trends and millennial shoppers.
+  - You will mentor new graduates.
+  - We are a team of under 30, so everyone knows your name.
+  - You can answer most tickets in under 30 minutes.
+  - You will not have to lift over 50 pounds.
+  - Older customers may struggle with the app, so you will guide them.
+  - You help seniors who struggle with technology.
+  - No experience with children is needed.
+  - We do not tolerate discrimination against women or minorities.
+  - We want more women in engineering, and in every other team.
+  - We are looking for a designer to create clothes for women.
+  - We need a coach for our girls.
+  - You are the go-to guy or gal for spreadsheets.
+  - We do not want parents to miss the school play.
+  - We never want a disability to hold you back.
+  - Most of our customers are women.
+  - You are a firm believer in teamwork.
+  - Nobody should have to work through illness.
+  - You will not be penalized for illness or maternity leave.
+  - Enjoy your weekends without anxiety.
+  - We are not just for men.
+  - You have experience working with youth.
+  - You must not be under 21.
