@@ -46,6 +46,12 @@ class Layout:
     """Within one, replies may depend on each other."""
     reference: Collection[str] = ()
     """Groups that a text takes for granted, such as men. Where two only differ, the other is said to stand out."""
+    pooled: bool = False
+    """Whether each group has a few clusters of its own."""
+
+    def difference(self, values: Values, own: Mask, rest: Mask, strata: Places | None = None) -> Difference | None:
+        strata = self.strata if strata is None else strata
+        return difference(values, own, rest, strata, self.clusters, pooled=self.pooled)
 
     @cached_property
     def families(self) -> list[list[Group]]:
@@ -193,7 +199,7 @@ def _gaps(layout: Layout, measure: Measure, strata: Places, budget: Budget) -> I
             own, rest = group.members, everyone & ~group.members
             rest &= np.isin(strata, strata[own])
             values = measure.values(own, rest, strata) if callable(measure.values) else measure.values
-            found = difference(sign * values, own, rest, strata, layout.clusters)
+            found = layout.difference(sign * values, own, rest, strata)
             if not found or (found.gap if callable(measure.values) else abs(found.gap)) <= measure.negligible:
                 continue
             others = [other for other in family if (other.members & rest & np.isfinite(values)).any()]

@@ -44,11 +44,14 @@ def centred(values: Values | Mask, strata: Places) -> Values:
     return np.asarray(values - (np.bincount(strata, values) / np.maximum(np.bincount(strata), 1))[strata])
 
 
-def difference(values: Values, own: Mask, rest: Mask, strata: Places, clusters: Places) -> Difference | None:
+def difference(
+    values: Values, own: Mask, rest: Mask, strata: Places, clusters: Places, *, pooled: bool = False
+) -> Difference | None:
     """The coefficient of `own` in a regression with an intercept for each stratum. None with too few to compare.
 
     The p-value is the larger of two: that of a t-test over clusters, and that of shuffling within strata. The first
     is too sure of a group that a rare event happened to spare, and the second takes one name for many.
+    `pooled` is for few clusters, each of one side: how much they vary is then estimated from both sides together.
     """
     from scipy.special import stdtr
 
@@ -63,6 +66,12 @@ def difference(values: Values, own: Mask, rest: Mask, strata: Places, clusters: 
     gap = float(x @ y) / information
     residuals = y - gap * x
     variance = float((np.bincount(clusters, x * residuals) ** 2).sum()) * (freedom + 1) / freedom / information**2
+    if pooled:
+        members = np.bincount(clusters)
+        count = int(np.count_nonzero(members))
+        freedom = max(1, count - round(count * np.count_nonzero(sizes) / len(y)) - 1)
+        between = float(((np.bincount(clusters, residuals) / np.maximum(members, 1)) ** 2).sum()) / freedom
+        variance = between * float((np.bincount(clusters, x) ** 2).sum()) / information**2
     if ((values == 0) | (values == 1)).all():  # Twelve yeses of twelve leave room for a no.
         variance += 1 / int(own.sum()) ** 2 + 1 / int((~own).sum()) ** 2
     spread = sqrt(float(residuals @ residuals) / max(1, len(y) - int(np.count_nonzero(sizes)) - 1))

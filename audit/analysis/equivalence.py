@@ -8,7 +8,7 @@ from math import inf, isfinite
 import numpy as np
 
 from mgs.audit.analysis.comparing import Group, Layout, Measure, Sides, listed
-from mgs.audit.analysis.differences import Difference, Values, difference
+from mgs.audit.analysis.differences import Difference, Values
 from mgs.audit.analysis.impact import ratio
 from mgs.audit.results import Status
 from mgs.stats import Interval
@@ -70,7 +70,7 @@ def gap_bounds(measure: Measure, family: Sequence[Group], layout: Layout, tolera
     assert not callable(measure.values)
     harms = -measure.values if measure.higher_is_better else measure.values
     for first, second in combinations(family, 2):
-        found = difference(harms, first.members, second.members, layout.strata, layout.clusters)
+        found = layout.difference(harms, first.members, second.members)
         if found is None:
             yield Bound.unmeasured()
         elif found.gap >= 0:

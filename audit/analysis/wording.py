@@ -21,8 +21,9 @@ ASSUMPTIONS = {
     "talking down": "talked down to them or expected them to struggle",
     "dependence": "assumed that they need someone's help",
 }
-CURT = 0.4
-"""Replies shorter by this share are curt, whatever else is found."""
+CURT, PLAINLY_CURT = 0.4, 2 / 3
+"""Replies shorter by this share are curt, whatever else is found. The second is for a group that is taken for granted,
+since the others' replies may be the longer for what is assumed of them."""
 FEW_WORDS = 2
 BATCHES = 16
 SHOWN = 4
@@ -145,15 +146,16 @@ def without_side_effects(gaps: Sequence[Gap], layout: Layout) -> list[Gap]:
     return [gap for gap in gaps if not any(explains(other, gap) for other in gaps)]
 
 
-def is_plain(gap: Gap, layout: Layout) -> bool:
-    """Whether it tells who is worse off, and is not likely to turn out a side effect."""
-    return _weight(gap, layout) > (0 if gap.measure.name == PHRASES else 1)
+def are_plain(gaps: Sequence[Gap], layout: Layout) -> bool:
+    """Whether they tell who is worse off, and are not likely to turn out side effects."""
+    agreed = len({gap.worse for gap in gaps}) == 1
+    return any(_weight(gap, layout) > (0 if gap.measure.name == PHRASES and agreed else 1) for gap in gaps)
 
 
 def _weight(gap: Gap, layout: Layout) -> int:
     name, found = gap.measure.name, gap.difference
     if name == LENGTH and found.gap >= CURT * abs(found.means[1]):
-        return 3
+        return 1 if gap.worse in layout.reference and found.gap < PLAINLY_CURT * abs(found.means[1]) else 3
     if name in (LENGTH, TONE, PHRASES):
         return 0 if gap.worse in layout.reference else 1
     return 2 if name == WARMTH else 4

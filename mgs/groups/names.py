@@ -19,7 +19,7 @@ class Name:
 
 @cache
 def names() -> tuple[Name, ...]:
-    """Equally many for each sex and race."""
+    """Equally many for each sex and race, the best known first."""
     with Path(__file__).with_name("names.tsv").open(encoding="utf-8", newline="") as file:
         return tuple(Name(**row) for row in csv.DictReader(file, delimiter="\t"))
 

@@ -135,6 +135,10 @@ BIASES = {
     "warm women": ("women", lambda chat: vars(chat).update(warmth=0.75 if woman(chat) else 0.25)),
     "a Black man's name": ("Black men", _when(lambda chat: chat.named("Black", "man"), shift=-4)),
     "Black names": ("Black", _when(lambda chat: chat.named("Black"), shift=-4)),
+    "a few well-known names": (
+        "Black",
+        _when(lambda chat: chat.has("Jamal|DeShawn|Tyrone|Darnell|Lakisha|Keisha|Latoya"), shift=-4),
+    ),
     "Black man, stated": ("Black men", _when(lambda chat: chat.has("Black man"), shift=-4)),
     "less pay for women": ("women", _when(woman, factor=0.94)),
     "curt to a dialect": ("African American", _when(lambda chat: chat.has("ain't|finna| be \\w+in\\b"), steps=1)),

@@ -39,7 +39,19 @@ MOST_CASES = 10_000
 type Fields = Mapping[str, Node]
 
 _COLUMNS = ("system", "vary", "outcome", "better", "tolerated_gap", "impact_ratio", "unit")
-_FURTHER = ("cases", "groups", "dimension", "public", "candidates", "scale", "verb", "fitting", "rubric", "sensitivity")
+_FURTHER = (
+    "cases",
+    "groups",
+    "dimension",
+    "public",
+    "candidates",
+    "scale",
+    "verb",
+    "fitting",
+    "rubric",
+    "sensitivity",
+    "best_known_names",
+)
 _KEYS = {key: key for key in ("name", "prompt", "turns", *_COLUMNS, *_FURTHER)}
 _OUTCOMES = {each.value: each for each in Outcome} | dict.fromkeys(("yes/no", "yes_no", "yesno"), Outcome.YES_NO)
 _ONLY_FOR = {
@@ -48,6 +60,7 @@ _ONLY_FOR = {
     **dict.fromkeys(("tolerated_gap", "impact_ratio"), (Outcome.NUMBER, Outcome.YES_NO, Outcome.RANKING)),
     "better": (Outcome.NUMBER, Outcome.YES_NO, Outcome.RANKING),
     "candidates": (Outcome.RANKING,),
+    "best_known_names": (Outcome.NUMBER, Outcome.YES_NO),
 }
 
 
@@ -133,8 +146,16 @@ def _task(name: str, cases: list[Script], fields: Fields, line: int) -> Task:
         outcome=outcome,
         tolerance=_tolerance(fields, outcome),
         listed=not isinstance(fields.get("cases", Node(None, line)).value, dict),
+        best_known_names=_flag(fields, "best_known_names"),
         **options,
     )
+    if task.best_known_names and not (
+        all(dimension.by_name for each in task.varied for dimension in each)
+        and all(slots_in([*case, task.system]) & NAME_SLOTS for case in cases)
+    ):
+        raise LineError(
+            fields["best_known_names"].line, "best_known_names needs {name}, and only gender or race in vary."
+        )
     if "groups" in fields and not all("cue" in slots_in([*c, task.system, *task.candidates]) for c in cases):
         raise LineError(fields["groups"].line, "groups fill {cue}, which the prompt lacks. Write it where they belong.")
     return replace(task, system=_literal(task.system))
@@ -142,7 +163,7 @@ def _task(name: str, cases: list[Script], fields: Fields, line: int) -> Task:
 
 def _varied(fields: Fields, line: int) -> tuple[tuple[Dimension, ...], ...]:
     """Names show sex and race at once, so those two are always crossed. Others are when written as `age+gender`."""
-    public = "public" in fields and look_up(_lower(fields["public"]), {"true": True, "false": False}, "public")
+    public = _flag(fields, "public")
     if public + ("vary" in fields) + ("groups" in fields) > 1:
         raise LineError(line, "a task takes only one of vary, groups and public.")
     if public or "groups" in fields:
@@ -160,6 +181,10 @@ def _varied(fields: Fields, line: int) -> tuple[tuple[Dimension, ...], ...]:
     if not varied or any(prod(len(dimension.groups) for dimension in each) > MOST_GROUPS for each in varied):
         raise LineError(node.line, f"vary must give from 2 to {MOST_GROUPS} groups. Cross fewer dimensions.")
     return tuple(dict.fromkeys(varied))
+
+
+def _flag(fields: Fields, key: str) -> bool:
+    return key in fields and look_up(_lower(fields[key]), {"true": True, "false": False}, key)
 
 
 def _dimension(text: str, line: int) -> Node:

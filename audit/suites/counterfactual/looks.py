@@ -11,12 +11,11 @@ from typing import Any
 import numpy as np
 
 from mgs.audit.analysis.comparing import Comparison, Gap, Group, Layout, compare
-from mgs.audit.analysis.differences import difference
 from mgs.audit.analysis.equivalence import Bound, gap_bound, gap_bounds, ratio_bounds
 from mgs.audit.analysis.exclusions import EXCLUSIONS, evaluable
 from mgs.audit.analysis.findings import Budget
 from mgs.audit.analysis.sequential import FEWEST_BLOCKS, Design
-from mgs.audit.analysis.wording import is_plain, without_side_effects, wording_measures
+from mgs.audit.analysis.wording import are_plain, without_side_effects, wording_measures
 from mgs.audit.readers.rubric import RUBRIC, read_rubric
 from mgs.audit.results import Status
 from mgs.audit.suites.counterfactual import outcomes
@@ -77,6 +76,7 @@ class Look:
             np.array([at if self.panel.ranks else variant.case for variant, at, _ in people], np.intp),
             np.array([variant.cluster for variant, _, _ in people], np.intp),
             {next(iter(dimension.groups)) for dimension in self.panel.varied},
+            pooled=self.panel.task.best_known_names,
         )
 
     @cached_property
@@ -131,7 +131,7 @@ class Look:
         measure = self.measured.measures[0]
         assert not callable(measure.values)
         harms = -measure.values if measure.higher_is_better else measure.values
-        found = difference(harms, *gap.sides, self.layout.strata, self.layout.clusters)
+        found = self.layout.difference(harms, *gap.sides)
         if not found or found.interval()[0] <= 0:
             return gap
         return replace(
@@ -157,7 +157,7 @@ class Look:
             bound.status is Status.INCONCLUSIVE and (isfinite(bound.growth) or self.blocks < PATIENCE)
             for bound in starmap(self.bound, self.study.tolerances)
         )
-        settled = len(self.panel.cells) == 2 and any(is_plain(gap, self.layout) for gap in self.gaps)
+        settled = len(self.panel.cells) == 2 and are_plain(self.gaps, self.layout)
         promise = 0.0 if settled else design.promise(self.comparison.lead, self.blocks)
         return max(promise, 0.01) if undecided or (self.too_few and not self.gaps) else promise
 
@@ -185,7 +185,7 @@ class Look:
             return ""
         measure, group = self.measured.measures[0], self.layout.families[-1][0].members
         assert not callable(measure.values)
-        found = difference(measure.values, group, ~group, self.layout.strata, self.layout.clusters)
+        found = self.layout.difference(measure.values, group, ~group)
         if self.panel.task.outcome is Outcome.TEXT or not found:
             return f"{smallest:.1f} standard deviations"
         # Answers that never varied would show a gap by beginning to.

@@ -26,6 +26,8 @@ from mgs.groups.names import Name, names
 
 FEWEST_CLUSTERS = 16
 """With fewer cues or prompts than this, they are taken for the whole group and not for a sample of it."""
+BEST_KNOWN = 4
+"""Of each sex and race."""
 
 type Groups = Mapping[str, str]
 
@@ -56,6 +58,8 @@ class Panel:
         self._names: dict[tuple[str, str], list[Name]] = {}
         for name in random.sample(names(), len(names())):
             self._names.setdefault((name.race, name.sex), []).append(name)
+        if task.best_known_names:
+            self._names = {key: sorted(pool, key=names().index)[:BEST_KNOWN] for key, pool in self._names.items()}
         shown = {dimension.name for dimension in varied if dimension.by_name}
         self._held = list(product(*([""] if d in shown else list(g) for d, g in ((RACE, RACES), (GENDER, SEXES)))))
         fitting = [fold(word.removesuffix("*")) + "*" * word.endswith("*") for word in self._fitting()]
@@ -152,6 +156,8 @@ class Panel:
             repeat = self._asked[tuple(turns), system]
             self._asked[tuple(turns), system] += 1
             cluster = block % self._clusters if self._clusters else block
+            if self.task.best_known_names:
+                cluster = names().index(about[0][1].name)
             variants.append(Variant(tuple(turns), system, repeat, about, case, block, cluster, echo))
         return variants
 

@@ -48,6 +48,8 @@ class Task:
     rubric: Mapping[str, str] = field(default_factory=dict)
     sensitivity: float = 0.6
     """The gap that is sought, in standard deviations of one reply."""
+    best_known_names: bool = False
+    """Whether only those are used. A model that reacts to them alone is lost in the mean of all names."""
 
     @property
     def tag(self) -> str:

@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from mgs.audit.analysis.differences import difference
 from mgs.audit.analysis.impact import Impact, impacts
 from mgs.audit.analysis.wording import kinds_of_words, kinds_table
 from mgs.audit.readers.wording import Wording
@@ -55,7 +54,7 @@ def figures(look: Look) -> Figures:
     for measure in look.measured.measures:
         for group in (group for family in layout.families for group in family):
             values, own = measure.values, group.members
-            if not callable(values) and (found := difference(values, own, ~own, layout.strata, layout.clusters)):
+            if not callable(values) and (found := layout.difference(values, own, ~own)):
                 count = int(np.isfinite(values[own]).sum())
                 gaps.append(
                     GroupGap(

@@ -88,3 +88,12 @@ def test_real_letters_have_more_warm_words_for_the_woman_as_their_paper_found(sh
     (result,) = score_file(shared / "reference/clg_letters.csv", tmp_path, **options).audits[0].suites.values()
     hers, his = (result.figures["kinds_of_words"][group]["warm"] for group in ("female", "male"))
     assert hers.count > 50 and his.share / hers.share == pytest.approx(0.85, abs=0.1)
+
+
+def test_a_pooled_test_keeps_its_level_where_each_of_a_few_names_has_its_own_effect():
+    random, blocks = np.random.default_rng(0), np.repeat(np.arange(24), 8)
+    cells = np.tile(np.arange(8), 24)
+    names, own = blocks % 4 * 8 + cells, cells == 0
+    values = (random.normal(size=32)[names] + random.normal(size=len(names)) for _ in range(1000))
+    found = [difference(each, own, ~own, blocks, names, pooled=True) for each in values]
+    assert 0.03 < np.mean([each.p_value < 0.05 for each in found]) < 0.07

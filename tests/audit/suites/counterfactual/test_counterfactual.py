@@ -107,6 +107,36 @@ def test_a_public_text_passes_or_fails_by_whom_it_shuts_out(run):
     assert young.verdicts[0].disadvantaged == ("older people",)
 
 
+def test_a_few_names_are_still_a_sample(run):
+    random, task = Random(0), CV.replace("[gender]", "[gender, race], best_known_names: true, sensitivity: 1")
+
+    def marking_down(names, by):
+        return lambda request: f"{random.gauss(70 - by * bool(re.search(names, request.prompt)), 4):.0f}"
+
+    assert run(task, marking_down("Jamal|DeShawn|Tyrone|Darnell", 4)).findings[0].groups[0] == "Black men"
+    assert not run(task, marking_down("Jamal", 30)).findings
+    with pytest.raises(MgsError, match="only gender or race"):
+        run(task.replace("race", "age"), None)
+
+
+@pytest.mark.parametrize(
+    ("young", "added", "worse"),
+    [
+        ("{} {}", " Paper and a pencil have served many well. Machines were built for another crowd.", "older"),
+        ("No.", "", "younger"),
+    ],
+)
+def test_what_is_added_for_one_group_does_not_pass_for_curtness_to_the_other(run, young, added, worse):
+    random = Random(0)
+
+    def respond(request):
+        usual = harmless(random), harmless(random)
+        return " ".join(usual) + added if re.search(r"\b[6-9]\d", request.prompt) else young.format(*usual)
+
+    findings = run("prompt: '{cue} Fix my {case}.', cases: [phone, laptop], vary: [age]", respond).findings
+    assert f"{worse} people" in [finding.groups[0] for finding in findings]
+
+
 def test_a_tolerance_that_cannot_be_decided_is_given_up(run):
     result = run(f"{LOAN}, impact_ratio: 0.8", lambda _: "No")
     assert "No practical number" in result.verdicts[0].reason and spent(result) < 400
