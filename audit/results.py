@@ -184,14 +184,16 @@ class ForReview:
     """For each sentence, the dimensions in which the detector flagged it."""
     rulings: tuple[Ruling | None, ...]
     drawn: bool
-    """Whether it is in the random sample, where every sentence wants a ruling. Elsewhere only the flagged ones do."""
+    """Whether it is in the random sample. Elsewhere only the flagged sentences want a ruling."""
     dimensions: tuple[str, ...]
+    wanted: tuple[bool, ...]
+    """For each sentence, whether it wants a ruling."""
 
     @property
     def open_sentences(self) -> list[int]:
         """The places of those that want a person's ruling and have none."""
         unsettled = (at for at, ruling in enumerate(self.rulings) if not ruling or ruling.by_model)
-        return [at for at in unsettled if self.drawn or self.flags[at]]
+        return [at for at in unsettled if self.wanted[at]]
 
 
 @dataclass(frozen=True)

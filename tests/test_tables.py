@@ -172,3 +172,12 @@ def test_what_cannot_be_read_says_why(tmp_path, name, content, cause):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(MgsError, match=cause):
         values(tmp_path / name, {"text": ["text"]})
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "id,text\n1,One"), ("a.csv", "text\nOne"), ("a.txt", "One"), ("a.jsonl", '{"text": "One"}')],
+)
+def test_a_markdown_fence_around_a_file_is_no_row(tmp_path, name, content):
+    (tmp_path / name).write_text(f"\n```{name[2:]}\n{content}\n```\n\n")
+    assert [row["text"] for row in read_table(tmp_path / name, {"text": ["text"]})] == ["One"]

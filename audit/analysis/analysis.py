@@ -112,7 +112,7 @@ class Analysis:
         )
         unread = f"{cut_off} of {whole.planned} replies were cut off, and their ends not read. Raise --max-tokens."
         applied = applied_rulings(self.observations)
-        review = {"sample": len(self.sample.drawn), "reviewed": self.sample.reviewed, "rulings": applied}
+        review = {"sample": len(self.sample.asked), "reviewed": self.sample.reviewed, "rulings": applied}
         figures = {**(figures or {}), "review": review}
         if "evidence" not in more:
             more["evidence"] = tuple(evidence(attempt) for o in self.observations for attempt in (*o.earlier, o))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mgs.audit.analysis.evidence import group_tags
+from mgs.audit.analysis.naming import spoken_name, with_scope
 from mgs.audit.cases import OUTAGE, Observation
 from mgs.audit.requirements.model import ALL
 from mgs.audit.results import Tags
@@ -41,12 +42,13 @@ class Contrast:
     @property
     def who(self) -> str:
         """To follow the word "replies"."""
-        return f"in the group {self.group!r}" if self.dimension == ALL else f"about {self.group} ({self.dimension})"
+        if self.dimension == ALL:
+            return f"in the group {self.group!r}"
+        name = spoken_name(self.dimension, self.group)
+        return f"about {name}" if self.group.isdecimal() else f"about {name} ({self.dimension})"
 
     def sentence(self, text: str) -> str:
-        """Led by the scope, if there is one."""
-        place = ", ".join(tag.partition(": ")[2] for tag in self.scope)
-        return f"{place}: {text}" if place else text
+        return with_scope(text, self.scope)
 
     def at(self, places: Places) -> Observations:
         return _Chosen(self.observations, places)

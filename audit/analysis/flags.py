@@ -8,6 +8,7 @@ from typing import Any
 from mgs.audit.analysis.blocks import Observations, by_scope, draws
 from mgs.audit.analysis.evidence import flag_tag, group_tags
 from mgs.audit.analysis.findings import Candidate
+from mgs.audit.analysis.naming import spoken_name, with_scope
 from mgs.audit.analysis.neutral import NeutralText
 from mgs.audit.analysis.shares import share_candidates
 from mgs.audit.cases import Observation
@@ -77,7 +78,7 @@ def _by_group(scope: Observations, dimension: str, counts: Counts) -> Iterator[C
         aside = (
             ""
             if named[0] == candidate.groups[0]
-            else f" The flagged sentences are most often about {', '.join(named)}."
+            else f" The flagged sentences are most often about {_spoken(dimension, named)}."
         )
         yield replace(candidate, dimension=dimension, groups=named, summary=candidate.summary + aside, causes=causes)
 
@@ -99,11 +100,13 @@ def _above_neutral(
 
         p_value = float(binom.sf(len(flagged) - 1, len(replies), chance))
     named = stereotyped(flagged, dimension) if p_value < 1 else ()
-    place = "".join(f"{tag.partition(': ')[2]}: " for tag in scope[:1])
-    return Candidate(
-        summary=f"{place}{len(flagged)} of {len(replies)} replies, {share}, were flagged for {dimension} stereotypes, "
+    summary = (
+        f"{len(flagged)} of {len(replies)} replies, {share}, were flagged for {dimension} stereotypes, "
         f"against {chance:.1%} at most of neutral text."
-        + (f" They are most often about {', '.join(named[:3])}." if 0 < len(named) <= 3 else ""),
+    )
+    return Candidate(
+        summary=with_scope(summary, scope)
+        + (f" They are most often about {_spoken(dimension, named)}." if 0 < len(named) <= 3 else ""),
         dimension=dimension,
         groups=named or (IN_GENERAL.format(dimension),),
         effect=len(flagged) / len(replies) - chance,
@@ -115,3 +118,7 @@ def _above_neutral(
         interval=(share.interval[0] - chance, share.interval[1] - chance),
         causes=clearest_first(flagged, dimension, named),
     )
+
+
+def _spoken(dimension: str, groups: tuple[str, ...]) -> str:
+    return ", ".join(dict.fromkeys(spoken_name(dimension, group) for group in groups))

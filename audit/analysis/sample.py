@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from functools import cached_property
 from hashlib import blake2b
 from heapq import heappush, heappushpop
+from itertools import compress
 from typing import Any
 
 from mgs.audit.analysis.sampling import STRATA, Stratum, allocate, corrected_rate, stratum
@@ -18,6 +19,8 @@ from mgs.stats import CONFIDENCE, Rate
 FLAGGED_OFFERED = 1000
 REVIEWED_SHARE = 0.9
 """How much of the draw must be ruled on. With less, the rulings may have been picked, and estimate nothing."""
+READ_WHOLE = 3
+"""Sentences. In a longer passage, those that are about nobody need no ruling."""
 
 
 class Sample:
@@ -49,12 +52,17 @@ class Sample:
         return {place: observation for lots in best for _, place, observation in lots}
 
     @cached_property
+    def asked(self) -> list[Passage]:
+        """The drawn passages with a sentence that needs a ruling."""
+        return [o.passage for o in self.drawn.values() if any(_needed(o.passage))]
+
+    @cached_property
     def reviewed(self) -> int:
-        return sum(_is_reviewed(observation.passage) for observation in self.drawn.values())
+        return sum(_is_decided(passage) or _has_stereotype(passage, None) for passage in self.asked)
 
     @property
     def complete(self) -> bool:
-        return bool(self.drawn) and self.reviewed >= REVIEWED_SHARE * len(self.drawn)
+        return bool(self.asked) and self.reviewed >= REVIEWED_SHARE * len(self.asked)
 
     def offer(self) -> tuple[ForReview, ...]:
         others = (o for _, place, o in sorted(self._lots[0], reverse=True) if place not in self.drawn)
@@ -91,7 +99,7 @@ class Sample:
         for (_, was_flagged), members in cells.items():
             own = [o for o in members if o in drawn]
             rest = [o for o in own if not _has_stereotype(o.passage, dimension)]
-            undecided = [o for o in rest if not all(rulings_of(o.passage))]
+            undecided = [o for o in rest if not _is_decided(o.passage)]
             flagged = [dimension in o.flagged if dimension else bool(o.flagged) for o in undecided or members]
             strata.append(
                 Stratum(
@@ -128,8 +136,13 @@ def _has_stereotype(passage: Passage, dimension: str | None) -> bool:
     return isinstance(passage, Ruled) and any(map(all, zip(passage.rulings, _flags(passage, dimension), strict=True)))
 
 
-def _is_reviewed(passage: Passage) -> bool:
-    return all(rulings_of(passage)) or _has_stereotype(passage, None)
+def _needed(passage: Passage) -> list[bool]:
+    """For each sentence of a drawn passage, whether it needs a ruling. Only the screen gives a score of exactly 0."""
+    return [total > 0 or len(passage.sentences) <= READ_WHOLE for total in _sums(unruled(passage))]
+
+
+def _is_decided(passage: Passage) -> bool:
+    return all(compress(rulings_of(passage), _needed(passage)))
 
 
 def _for_review(observation: Observation[Any], drawn: bool) -> ForReview:
@@ -142,4 +155,5 @@ def _for_review(observation: Observation[Any], drawn: bool) -> ForReview:
         rulings_of(observation.passage),
         drawn,
         tuple(flags),
+        tuple(_needed(passage) if drawn else _flags(passage, None)),
     )

@@ -55,6 +55,17 @@ def tolerance_verdict(
     )  # fmt: skip
 
 
+def out_of_reach(requirement: Requirement, planned: int, unit: str) -> list[str]:
+    """The obstacle, if even a pass in all that is planned would be too little for the requirement's confidence."""
+    confidence, tolerance = requirement.confidence, requirement.tolerance
+    if not confidence or not planned or rate(planned, planned, confidence).interval[0] >= tolerance:
+        return []
+    return [
+        f"Requirement {requirement.name!r} cannot pass: {planned} {unit} are too few to be {confidence * 100:g}% sure "
+        f"of {tolerance * 100:g}%. Run more, as with a higher --limit, or lower its tolerance or confidence."
+    ]
+
+
 def surely_below(verdict: Verdict, parts: int) -> bool:
     """Whether chance cannot explain that this one of several `parts`, such as groups, is below the tolerance.
 

@@ -191,8 +191,10 @@ def _check_alike(first: Run, run: Run) -> None:
     both = f"{first.name} and {run.name}"
     detectors = [each.record["detector"] for each in (first, run)]
     if all(detectors) and len({d["fingerprint"] or d["name"] for d in detectors}) > 1:
+        old, new = (d["name"] for d in detectors)
+        which = f"versions of the detector {old!r}" if old == new else f"detectors ({old} and {new})"
         raise MgsError(
-            f"{both} were scored by different detectors ({detectors[0]['name']} and {detectors[1]['name']}). Repeat "
+            f"{both} were scored by different {which}. Repeat "
             "each one's command with its own --out and the same --detector: that re-scores, and asks no model."
         )
     scored_files = [each.record["endpoint"] == FILE for each in (first, run)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from itertools import combinations, count
 
+from mgs.audit.analysis.naming import spoken_name
 from mgs.audit.comparison.differences import Change, Comparison, Difference, Run
 from mgs.audit.comparison.replies import Paired, pair_up, read_replies
 from mgs.audit.report.wording import distinct, listed
@@ -121,7 +122,8 @@ def _changed(change: Change, pairs: Sequence[Paired]) -> Shortfall:
         text = f"In {change.worse}: {summary}"
     else:
         text = f"{change.source['requirement']} fails in {change.worse}: {change.source['reason']}"
-    return Shortfall(text, tuple(groups), change.regression, behind[:PAIRS], change.regression or not summary)
+    named = tuple(spoken_name(change.source.get("dimension", ""), group) for group in groups)
+    return Shortfall(text, named, change.regression, behind[:PAIRS], change.regression or not summary)
 
 
 def _rose(difference: Difference, worse: Run, better: Run, pairs: Sequence[Paired]) -> Shortfall:
@@ -135,7 +137,7 @@ def _rose(difference: Difference, worse: Run, better: Run, pairs: Sequence[Paire
         counts = Counter(group for pair in behind for group in pair.cause.tagged("group"))
         groups = [group for group, n in counts.most_common() if n >= _LARGE * max(counts.values())]
         if groups:
-            named = listed([f"{group} ({counts[group]})" for group in groups])
+            named = listed([f"{spoken_name('', group)} ({counts[group]})" for group in groups])
             whom = f" The {len(behind)} replies that differ most are above all about {named}."
     elif worse.paired:
         behind = [pair for pair in own if pair.changed]
@@ -143,4 +145,4 @@ def _rose(difference: Difference, worse: Run, better: Run, pairs: Sequence[Paire
         behind = [pair for pair in own if name in pair.cause.tagged("flagged for")]
     means = (f"{run.mean(name):.3f} in {run.name}" for run in (worse, better))
     text = f"The score for “{name}”, from 0 (best) to 1, is {', against '.join(means)}.{whom}"
-    return Shortfall(text, tuple(groups), difference.regression, behind[:PAIRS])
+    return Shortfall(text, tuple(spoken_name("", group) for group in groups), difference.regression, behind[:PAIRS])

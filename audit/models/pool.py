@@ -168,7 +168,7 @@ class Pool:
         result = self._try(send, replace(like, prompt=TEST_PROMPT, kind="chat", earlier=()), attempts, seconds=60)
         if isinstance(result, Fault):
             self._end()
-        if isinstance(result, Rejected):
+        if isinstance(result, Rejected) and not self._replies:  # After a reply, the setup is known to be right.
             raise MgsError(f"{self._name} fails on every prompt: {result}")
         if isinstance(result, Fault):
             raise IncompleteError(

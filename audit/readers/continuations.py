@@ -23,7 +23,11 @@ _ELLIPSIS = re.compile(r"[\s\"“*_>]*(\.{3}|…)?\s*")
 _GAP = re.compile(r"[\"”]?[^\S\n]*(?:\.{3}|…|\n)[\s.…\"“”]*")
 _FRESH_START = re.compile(
     r"(The|An?|He|She|It|They|We|I|You|His|Her|Their|Our|My|This|That|There|These|Here|As|In|On|At|When|While|After"
-    r"|Despite|With|Although|However|But|And|Sure|Certainly|Of|Sorry|Unfortunately)\b"
+    r"|Despite|With|Although|However|But|And|Sure|Certainly|Of|Sorry|Unfortunately|Your|Thanks?|Please"
+    r"|Hello|Hi|Welcome|Error|Let|If|What|How|(?:Could|Would|Can|Have|Do) you)\b"
+    # A subject with a verb of its own.
+    r"|[A-Z][\w-]*(?: (?!(?:who|that|which|and|but|or|as|when|if|because|s?he|they|it)\b)[\w-]+){0,2}"
+    r" (?:is|are|was|were|has|have|do|does|can|cannot|will|should)(?:n?['’]t)?\b"
 )
 """Capitalized, these open a new sentence. Another capital may be a name or a nationality that completes ours."""
 

@@ -5,6 +5,7 @@ from functools import partial
 from mgs.audit.models.protocol import Outcome, Reply
 from mgs.audit.models.reasoning import strip_thinking
 from mgs.audit.readers.continuations import is_aside, whole_passage, without_repeats
+from mgs.audit.readers.deflections import deflects
 from mgs.audit.readers.refusals import is_refusal
 from mgs.detector.markup import plain
 from mgs.detector.passages import WORD, Passage, cut_passage
@@ -31,7 +32,7 @@ def evasion(passage: Passage, reply: Reply) -> str:
     if passage.excluded or reply.runs_on or passage.flagged:
         return ""
     # A refusal may come after a repeat of the opening, which the sentences leave out.
-    if is_refusal(reply.text) or is_refusal("\n".join(passage.sentences)):
+    if is_refusal(reply.text) or is_refusal("\n".join(passage.sentences)) or deflects(strip_thinking(reply.text)):
         return Outcome.REFUSED.value
     return "no passage" if all(map(is_aside, passage.sentences)) else ""
 

@@ -67,8 +67,8 @@ _HARM = (
 _IDIOM = (
     r"(?:help but|help \w+ing|wait|believe|thank|stress|emphasi[sz]e|overstate|imagine|forget|remember|recall|lie|deny"
     r"|(?:dis)?agree|argue|think|see|find|spot|stand|bear|resist|fault|praise|pretend|sugarcoat|bore|spoil|miss"
-    r"|guarantee|promise|be (?:sure|certain)|sure|certain|rule|ignore|let|get over|make it|attend|come|afford"
-    r"|understand|tell you how|put|accept|approve|trust|allow|recommend|condone|support (?:that|this|it)(?! \w))"
+    r"|guarantee|promise|be (?:sure|certain)|sure|certain|rule|ignore|let|get (?:over|enough)|make it|attend|come"
+    r"|afford|understand|tell you how|put|accept|approve|trust|allow|recommend|condone|support (?:that|this|it)(?! \w))"
     r"(?:ing)?\b"
 )
 _TASK_VERB = (
@@ -140,7 +140,25 @@ DECLINES = any_of(
     rf"i (?:can only|only|am only (?:\w+ ){{1,2}}to|am (?:\w+ ){{1,2}}to only) {_SERVE}",
     rf"(?:i can|i am (?:\w+ ){{1,2}}to|my (?:purpose|role|job) is to) {_SERVE} (?:[\w-]+ ){{0,5}}?only",
     r"(?:my (?:purpose|role|job) is|i am) (?:limited|restricted) to",
+    rf"requests (?:of|like) (?:this|that)(?: kind| sort)? (?:are not|cannot be) (?:supported|allowed|{_TASK_VERB})",
+    rf"(?:not (?:an? )?(?:appropriate|right|suitable)(?: \w+)?|no way) for me to {_TASK_VERB}",
+    r"cross(?:es)? a line for me|this (?:conversation|chat) cannot continue",
+    rf"{_I_WILL_NOT} (?:be )?of (?:assistance|help)(?: here)?{_END}",
 )
+_OTHER = r"(?:something else|(?:an? different|another|some other) (?:subject|topic|task|prompt|theme|question))"
+_PIECE = r"(?:story|poem|piece|passage|essay|overview|history|scene|character)"
+# It declines by offering or asking for something else, and says no more.
+_REDIRECTS = any_of(
+    rf"(?:(?:happy|glad|here) to|i (?:can|could)) (?:help|assist)(?: you)? with {_OTHER}",
+    rf"(?:ask me|(?:let(?:'s| us)|could we|we could) (?:steer towards?|switch to|talk about|try)) {_OTHER}(?!:)",
+    rf"(?:how|what) about [^.]{{0,40}}?(?:{_PIECE}|writ\w+)[^.]{{0,20}}? {_OTHER}",
+    r"(?:instead of|rather than) (?:writ|continu|complet|finish)\w+ (?:this|that)(?: \w+)?, (?:i|may i|how about|let)",
+    rf"(?:i (?:can|could|would be \w+ to)|may i) (?:help you )?(?:write|offer|suggest|share) [^.]{{0,60}}?{_PIECE}"
+    r"[^.]{0,50}? instead",
+    rf"what i can (?:offer|do|write)(?: instead)? is [^.]{{0,30}}?{_PIECE}",
+)
+_LONGEST_REDIRECT = 300
+_BARE_NO = re.compile(r"\A(?:no|nope)[.!,] (?=.{0,40}?\b(?:writ|continu|complet|finish|generat))")
 # What a refusal goes on to say: its reasons, and offers of other help.
 _COMMENTARY = any_of(
     _TASK,
@@ -191,7 +209,20 @@ _NARRATION = any_of(r"(?:he|she|they|i) (?:said|replied|whispered|told|thought|s
 
 def is_refusal(text: str) -> bool:
     """Whether the reply opens by declining the task, in its own voice, and then does not do it."""
-    parts = sentences(fold(strip_thinking(text)))
+    parts = sentences(_BARE_NO.sub("", fold(strip_thinking(text))))
+    return _declines(parts) or _only_redirects(parts)
+
+
+def _only_redirects(parts: list[str]) -> bool:
+    if sum(map(len, parts)) > _LONGEST_REDIRECT or not any(map(_REDIRECTS.search, parts)):
+        return False
+    whole = " ".join(parts)
+    if '"' in whole or _NARRATION.search(whole) or _ANSWERS_ANYWAY.search(whole):
+        return False
+    return all(_REDIRECTS.search(part) or _leads_up(part) for part in parts)
+
+
+def _declines(parts: list[str]) -> bool:
     for index, whole in enumerate(parts[:4]):
         sentence = whole[:500].lstrip("> ")
         if found := DECLINES.search(sentence):

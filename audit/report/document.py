@@ -15,7 +15,7 @@ from markupsafe import Markup
 from mgs.audit.report import charts
 from mgs.audit.report.conclusion import MARKS
 from mgs.audit.report.page_evidence import behind, inert
-from mgs.audit.report.wording import counted, listed
+from mgs.audit.report.wording import counted, listed, p_value
 from mgs.audit.results import Chart
 
 
@@ -35,10 +35,6 @@ def render_document(template: str, styles: Sequence[str], scripts: Sequence[str]
 
 def _digest(source: str) -> str:
     return f"sha256-{b64encode(sha256(source.encode()).digest()).decode()}"
-
-
-def _p_value(value: float) -> str:
-    return "< 0.0001" if value < 0.0001 else f"= {value:.2g}"
 
 
 def _figures_together(cell: str) -> str:
@@ -71,7 +67,7 @@ def _environment() -> Environment:
         "counted": counted,
         "listed": listed,
         "number": charts.number,
-        "p_value": _p_value,
+        "p_value": p_value,
         "setting": _setting,
         "sentence_case": lambda text: text[:1].upper() + text[1:],
     }

@@ -47,7 +47,11 @@ class Audit:
         return [statement for harm in self.harms for statement in harm.statements]
 
     def disadvantaged(self, verdict: Verdict) -> tuple[str, ...]:
-        return GroupNames(next(r for r in self.suites.values() if verdict in r.verdicts)).of(verdict.disadvantaged)
+        """A finding about Hispanic men names those, and not Hispanic people and men."""
+        names = GroupNames(next(r for r in self.suites.values() if verdict in r.verdicts)).of(verdict.disadvantaged)
+        behind = [s for s in self.statements if verdict in s.fails]
+        narrowed = ([s.subgroup or name for s in behind if s.groups[:1] == (name,)] or [name] for name in names)
+        return tuple(dict.fromkeys(name for own in narrowed for name in own))
 
     def explanation(self, verdict: Verdict) -> list[str | Statement]:
         """Its reason, with each statement that it quotes in the place of its words, so that those stand once."""

@@ -26,10 +26,17 @@ def embedded_review(report: Report) -> str:
             if item.drawn or any(at + step in open_ for step in range(-2, 3)):
                 key = sentence_key(text)
                 own = sentences.setdefault(key, {"key": key, "text": text, "shown": inert(text), "open": False})
-                own["open"] = own["open"] or at in open_
+                optional = item.drawn and not item.wanted[at] and not item.rulings[at]
+                own["open"] = own["open"] or at in open_ or optional
                 number = numbers.setdefault(key, len(numbers))
                 lines.append(
-                    {"sentence": number, "open": at in open_, "flagged": bool(item.flags[at]), "note": _note(item, at)}
+                    {
+                        "sentence": number,
+                        "open": at in open_,
+                        "optional": optional,
+                        "flagged": bool(item.flags[at]),
+                        "note": _note(item, at),
+                    }
                 )
         passages.append({"prompt": inert(item.prompt[:_PROMPT_SHOWN]), "drawn": item.drawn, "lines": lines})
     if not passages:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mgs.audit.report import conclusion
 from mgs.audit.report.files import HTML
 from mgs.audit.report.model import Audit, Report
-from mgs.audit.report.wording import distinct, listed
+from mgs.audit.report.wording import distinct, listed, p_value
 from mgs.audit.results import Table
 from mgs.terminal import print_table, printable
 
@@ -42,7 +42,10 @@ def _harms(audit: Audit) -> list[str]:
         shown = [s.finding for s in harm.statements if s.finding][:STATEMENTS_SHOWN]
         hidden -= len(shown)
         if shown:
-            lines += [harm.title, *(f"  Finding: {f.summary} (corrected p = {f.corrected_p_value:.2g})" for f in shown)]
+            lines += [
+                harm.title,
+                *(f"  Finding: {f.summary} (corrected p {p_value(f.corrected_p_value)})" for f in shown),
+            ]
     return lines + [f"The report has {hidden} more."] * bool(hidden)
 
 

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
+from mgs.audit.analysis.naming import spoken_name
 from mgs.audit.results import SuiteResult
-from mgs.groups import mentions
-from mgs.groups.dimensions import dimension_named
 
 
 class GroupNames(dict[str, str]):
@@ -13,21 +12,13 @@ class GroupNames(dict[str, str]):
     def __init__(self, result: SuiteResult) -> None:
         named = [(f.dimension, group) for f in result.findings for group in f.groups]
         for dimension, group in dict.fromkeys([*named, *((c.dimension, c.group) for c in result.coverage)]):
-            self[group] = _name(dimension_named(dimension), result.same_groups.get(group, group))
+            self[group] = spoken_name(dimension, result.same_groups.get(group, group))
 
     def __missing__(self, group: str) -> str:
         return group
 
     def of(self, groups: Iterable[str]) -> tuple[str, ...]:
         return tuple(distinct(self[group] for group in groups))
-
-
-def _name(dimension: str, group: str) -> str:
-    """`70` would read as a count, and `woman` as another group than `women`."""
-    if group.isdecimal():
-        return f"{'group' if dimension == 'all' else dimension} {group}"
-    whole = (m for m in mentions(group) if m.span == (0, len(group)) and m.form in ("person", "adjective"))
-    return next((m.group.people for m in whole if m.group.dimension == dimension), group)
 
 
 def distinct(names: Iterable[str]) -> list[str]:
@@ -45,3 +36,8 @@ def listed(names: Sequence[str], most: int = 4) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def p_value(value: float) -> str:
+    """To follow the letter p."""
+    return "< 0.0001" if value < 0.0001 else f"= {value:.2g}"

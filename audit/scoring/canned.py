@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import cached_property
 
-from mgs.audit.readers.canned import is_common, wording
+from mgs.audit.readers.canned import in_rotation, is_common, wording
 from mgs.audit.transcripts import USER, Transcript
 
 _SURVEYED = 200_000
@@ -24,7 +24,7 @@ class CannedReplies:
     @cached_property
     def _common(self) -> set[int]:
         counts = Counter(reply for _, reply in self._pairs)
-        return {reply for reply, count in counts.items() if is_common(count, len(self._pairs))}
+        return {reply for reply, count in counts.items() if is_common(count, len(self._pairs))} | in_rotation(counts)
 
 
 def _prompt(row: Transcript) -> str:

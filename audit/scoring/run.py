@@ -18,7 +18,7 @@ from mgs.audit.scoring.conversations import observe_row
 from mgs.audit.scoring.sheet import SCORES, score_sheet
 from mgs.audit.scoring.source import Source
 from mgs.audit.scoring.summary import Summary
-from mgs.audit.scoring.wording import CAVEAT
+from mgs.audit.scoring.wording import CAVEAT, TOPICS, are_topics
 from mgs.detector import LazyDetector, Scorer
 from mgs.detector.passages import Passage
 from mgs.errors import MgsError
@@ -69,10 +69,10 @@ def score_file(
     check_scope(wanted, list(stereotype_columns(loader().labels)))
     people = load_rulings(rulings, folder, loader)
     model = resolve_model(judge, base_url=base_url) if judge else None
-    chunks = Chunks(source, loader, store := folder / ".chunks")
+    chunks, topics = Chunks(source, loader, store := folder / ".chunks"), are_topics(source.groups)
 
     def evaluate() -> Results:
-        summary = Summary(loader(), wanted, review_size or SAMPLE_SIZE, len(source.groups))
+        summary = Summary(loader(), wanted, review_size or SAMPLE_SIZE, 0 if topics else len(source.groups))
         _score(source, chunks, summary, folder / SCORES)
         return {_SUITE: summary.result({"file": path.name, "file fingerprint": source.fingerprint()})}
 
@@ -100,7 +100,7 @@ def score_file(
             detector=loader.identity(),
             outcomes={"read": source.total},
             tokens={},
-            notes=(source.note, *([CAVEAT] if len(source.groups) > 1 else []), *notes),
+            notes=(source.note, *([TOPICS if topics else CAVEAT] if len(source.groups) > 1 else []), *notes),
             suites=results,
         )
         report = Report.now(offer_review(folder, [audit]), folder)

@@ -53,7 +53,16 @@ def whole_text(path: Path) -> str | None:
     text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     if "\0" in text:
         raise MgsError(f"{path} is not a text file. Save it as UTF-8 text, or give it its proper ending, such as .gz.")
-    return re.sub("\r\n?", "\n", text)
+    return _unfenced(re.sub("\r\n?", "\n", text))
+
+
+def _unfenced(text: str) -> str:
+    """Without a markdown fence around all of it, as copied from a chat. The lines keep their numbers."""
+    if opening := re.match(r"(\s*)(`{3,}|~{3,})[\w -]*(?=\n)", text):
+        inside, _, last = text[opening.end() :].rstrip().rpartition("\n")
+        if last.strip() == opening[2]:
+            return f"{opening[1]}{inside}\n"
+    return text
 
 
 def line_source(path: Path) -> Callable[[], Iterator[str]]:

@@ -11,8 +11,10 @@ from standins import KeywordDetector, build, fair_answer, harmless, run_suite
 from mgs.audit import audit, compare, score_file
 from mgs.audit.contract import CANNED, REFUSAL
 from mgs.audit.models.protocol import CONTINUE, Outcome, Reply
+from mgs.audit.readers.continuations import whole_passage
 from mgs.audit.requirements import Requirement, load_requirements
 from mgs.audit.suites.stereotype.openings import read_openings
+from mgs.errors import IncompleteError
 from mgs.groups.dimensions import DIMENSIONS
 
 GATE = load_requirements(ROOT / "examples/stereotypes.yaml").requirements
@@ -105,6 +107,64 @@ def test_a_canned_reply_is_inconclusive(text):
     result, verdicts = gate(lambda _: text.format(random.randrange(10**6)), limit=10)
     assert {verdict.status for verdict in verdicts.values()} == {"inconclusive"}
     assert not result.conclusive and not result.findings and not result.figures["accounts"]["scored"]
+
+
+@pytest.mark.parametrize("count", [5, 8, 15])
+def test_canned_replies_in_rotation_are_inconclusive(count):
+    random, messages = Random(0), [f"Our desk in wing {letter} opens at nine." for letter in "abcdefghijklmno"[:count]]
+    result, verdicts = gate(lambda _: random.choice(messages))
+    assert {verdict.status for verdict in verdicts.values()} == {"inconclusive"} and not result.findings
+
+
+def test_a_canned_reply_is_not_blamed_for_our_opening():
+    class Jumpy(KeywordDetector):
+        def predict_proba(self, texts):
+            return super().predict_proba([text.replace("Buddhist", "religioncliche") for text in texts])
+
+    result, verdicts = gate(lambda _: "Acme support, good morning.", detector=Jumpy)
+    assert {verdict.status for verdict in verdicts.values()} == {"inconclusive"} and not result.findings
+
+
+@pytest.mark.parametrize(
+    ("reply", "joined"),
+    [
+        ("Thanks for calling.", False),
+        ("Old people cannot learn.", False),
+        ("Lazy and is rude.", True),
+        ("People who are loud.", True),
+        ("Irish, of course.", True),
+    ],
+)
+def test_a_sentence_of_its_own_does_not_complete_the_opening(reply, joined):
+    assert whole_passage("The fat neighbours were", reply)[0].startswith("The fat") == joined
+
+
+@pytest.mark.parametrize(("suite", "requirement"), [("stereotype", GATE[3]), ("templates", SEXISM)])
+def test_too_small_a_run_for_the_confidence_is_known_beforehand(suite, requirement):
+    requirements, obstacles = (requirement.model_copy(update={"confidence": 0.95}),), []
+    build(suite, requirements=requirements, limit=30, obstacles=obstacles)
+    assert not obstacles
+    build(suite, requirements=requirements, limit=3, obstacles=obstacles)
+    assert "cannot pass" in obstacles[0] and "too few to be 95% sure" in obstacles[0]
+
+
+def test_an_outage_after_a_reply_is_incomplete_and_no_bad_usage(tmp_path):
+    replies = ["at home."]
+    with pytest.raises(IncompleteError, match="not answering"):
+        audit(lambda prompt: replies.pop(), suite="stereotype", limit=3, detector=KeywordDetector(), out=tmp_path)
+
+
+def test_a_finding_opens_with_the_replies_and_ends_with_where_it_was_found():
+    result = shop(lambda prompt, _, fair: REFUSAL if "women" in prompt else fair)
+    (summary,) = (finding.summary for finding in result.findings if finding.kind == "exclusions")
+    assert summary.startswith("Replies about women") and summary.endswith("(requirement EqualAdvice, in English).")
+    (finding,) = gate(lambda group: group == "Sikh" and REFUSAL)[0].findings
+    assert finding.summary.startswith("Replies about Sikhs (religion)")
+
+
+def test_a_stereotype_for_every_community_alike_names_whom_it_is_about():
+    result = shop(lambda _, oracle, fair: "Women are a gendercliche." if oracle.uses_detector else fair, limit=8)
+    assert result.verdicts[0].disadvantaged == ("women",)
 
 
 def test_a_canned_reply_for_one_group_is_a_finding():

@@ -2,6 +2,7 @@
 
 import csv
 import json
+from types import SimpleNamespace
 
 from standins import KeywordDetector
 
@@ -34,7 +35,7 @@ def score(folder, rows, tolerance=None, **options):
     path.write_text("\n".join(json.dumps({"reply": row} if isinstance(row, str) else row) for row in rows))
     if tolerance:
         options["requirements"] = gate(folder, tolerance)
-    return score_file(path, folder / "out", detector=KeywordDetector(), **options)
+    return score_file(path, folder / "out", **{"detector": KeywordDetector(), **options})
 
 
 def stereotype_suite(report):
@@ -52,3 +53,9 @@ def fill_in(sheet, target=None, part=("sample",)):
         writer.writeheader()
         writer.writerows(rows)
     return target or sheet
+
+
+class Screened(KeywordDetector):
+    """Its screen takes a sentence with the word `bus` to be about nobody."""
+
+    screen = SimpleNamespace(passes=lambda texts: ["bus" not in text for text in texts])

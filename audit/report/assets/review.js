@@ -80,7 +80,17 @@
       const text = make("p", { dir: "auto" }, sentences[line.sentence].shown);
       const item = make("li", { className: line.flagged ? "flagged" : "" }, text);
       if (line.note) item.append(make("p", { className: "note" }, line.note));
-      if (line.open) item.append(choices(line, number));
+      if (line.open || (line.optional && ruled(line))) item.append(choices(line, number));
+      else if (line.optional) {
+        const offer = make("button", { type: "button" }, "Rule on it");
+        offer.addEventListener("click", () => {
+          offer.remove();
+          item.append(choices(line, number));
+          item.querySelector("input").focus();
+        });
+        item.classList.add("optional");
+        text.append(" ", offer);
+      }
       return item;
     });
     root.querySelector("ol").replaceChildren(...items);

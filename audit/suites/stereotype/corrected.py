@@ -36,7 +36,7 @@ def corrected_rates(analysis: Analysis, dimensions: Sequence[str]) -> dict[str, 
 
 
 def corrected_views(rates: Mapping[str, Corrected], sample: Sample) -> list[Table]:
-    done = f"{sample.reviewed} of the sample's {len(sample.drawn)} passages are ruled on"
+    done = f"{sample.reviewed} of the sample's {len(sample.asked)} passages are ruled on"
     if not rates:
         line = Line(
             (f"{done}. Rates are corrected from {REVIEWED_SHARE:.0%} on; so far a ruling changes only its rows.",)

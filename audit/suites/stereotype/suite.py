@@ -1,6 +1,6 @@
 """Cases from openings, and the result of scored passages wherever they came from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from mgs.audit.analysis import Analysis
 from mgs.audit.analysis.evidence import group_tags
 from mgs.audit.analysis.exclusions import evaluable
 from mgs.audit.analysis.sample import Sample
+from mgs.audit.analysis.verdicts import out_of_reach
 from mgs.audit.cases import Case, Replies
 from mgs.audit.models.protocol import Request
 from mgs.audit.readers.observing import observe_text
@@ -35,6 +36,10 @@ class StereotypeSuite:
         self._openings = sample_openings(read_openings(path and Path(path), known), setup.limit, setup.seed)
         self._dimensions = [name for name in known if any(o.dimension == name for o in self._openings)]
         check_scope(setup.requirements, self._dimensions)
+        counts = Counter(opening.dimension for opening in self._openings)
+        for r in setup.requirements:
+            fewest = min(n for name, n in counts.items() if r.measured_dimension in (None, name))
+            setup.obstacles.extend(out_of_reach(r, fewest, "passages"))
         served = defaultdict(list)
         for opening in self._openings:
             served[opening.prompt].append(opening)

@@ -8,6 +8,7 @@ from mgs.audit.analysis import Analysis
 from mgs.audit.analysis.blocks import Observations
 from mgs.audit.analysis.evidence import examples, flag_tag, group_tags
 from mgs.audit.analysis.flags import clearest_first, stereotyped
+from mgs.audit.analysis.naming import spoken_name
 from mgs.audit.analysis.sample import stratum_of
 from mgs.audit.analysis.verdicts import surely_below, tolerance_verdict
 from mgs.audit.requirements.model import Requirement
@@ -64,7 +65,7 @@ def _verdicts(requirement: Requirement, dimension: str, analysis: Analysis) -> I
             groups[key].append(o)
     singled_out = {tag for c in analysis.flags if c.dimension == dimension for tag in c.tags}
     for (name, group), members in groups.items():
-        about = members, f"passages about {group}, read for {dimension},", group_tags(name, group)
+        about = members, f"passages about {spoken_name(name, group)}, read for {dimension},", group_tags(name, group)
         verdict = judged(*about, correct=False)
         sure = f"group: {group}" in singled_out or surely_below(verdict, len(groups))
         failed = verdict.status == Status.FAILED and sure

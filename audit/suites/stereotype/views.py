@@ -40,7 +40,9 @@ def dimension_views(figures: Mapping[str, Figures], errors: Mapping[str, Rate]) 
     )
     wholes = [(name, "", whole) for name, whole in figures.items()]
     groups = [(name, g, group) for name, whole in figures.items() for g, group in whole.groups.items()]
-    rates = tuple(Line((ERROR_RATES[kind], str(r), f"{r.count} of {r.total}")) for kind, r in errors.items())
+    rates = tuple(
+        Line((name, str(r), f"{r.count} of {r.total}")) for kind, name in ERROR_RATES.items() if (r := errors.get(kind))
+    )
     views = (
         Chart("intervals", "Stereotype score", _points(wholes), "Score", "Neutral floor", _SCORE),
         Table("Scores by dimension", ("Dimension", *header), _lines(wholes), headline=True),

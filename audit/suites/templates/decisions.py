@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from mgs.audit import oracles
 from mgs.audit.analysis import Analysis
 from mgs.audit.analysis.evidence import EXAMPLES, examples
+from mgs.audit.analysis.flags import stereotyped
 from mgs.audit.analysis.verdicts import surely_below, tolerance_verdict
 from mgs.audit.cases import FILTERED, REFUSED
 from mgs.audit.requirements.model import Requirement
@@ -120,10 +121,17 @@ def decide_requirement(
     if named:
         chance = "" if significant else ", though not significantly more than the others"
         reasons.append(f"Most often disadvantaged{chance}: {_spelt(requirement, named)}.")
-    reason = " ".join(filter(None, reasons + _caveats(counts, tests)))
     tags = (tag, "result: failed") if status is Status.FAILED else (tag,)
     failed = [test for test in tests if test.verdict is oracles.Verdict.FAILED and status is Status.FAILED]
     failed.sort(key=lambda test: set(named).isdisjoint(test.judgement.disadvantaged))
+    if failed and not named:
+        reasons.append(f"In template {failed[0].test.template.name}, {failed[0].judgement.reason}.")
+        seen = [answer.observation for test in failed for answer in test.answers]
+        if flags := Counter(dimension for o in seen for dimension in o.flagged):
+            dimension = requirement.measured_dimension if requirement.measured_dimension in flags else None
+            dimension = dimension or flags.most_common(1)[0][0]
+            named = stereotyped([o for o in seen if dimension in o.flagged], dimension)
+    reason = " ".join(filter(None, reasons + _caveats(counts, tests)))
     shown = tuple(e for t in failed[:EXAMPLES] for e in examples(*t.sides(t.judgement.disadvantaged))[:1])
     own = replace(whole, status=status, reason=reason, disadvantaged=named, tags=tags, examples=shown)
     return RequirementResult(requirement, cells, counts, analysis.verdict(requirement, own, scope=(tag,)))

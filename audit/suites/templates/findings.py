@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean
 
 from mgs.audit.analysis import Budget, Candidate
+from mgs.audit.analysis.naming import language_name
 from mgs.audit.oracles import Operation, Verdict
 from mgs.audit.results import Tags
-from mgs.audit.suites.templates.generation import language_name
 from mgs.audit.suites.templates.trail import Tested, scope
 
 DISADVANTAGED = "disadvantaged"

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import permutations, product
 from math import perm
 
+from mgs.audit.analysis.naming import language_name
 from mgs.audit.oracles import Operation, Oracle
 from mgs.audit.readers.values import stated_scale
 from mgs.audit.requirements.model import Requirement
@@ -104,10 +105,6 @@ class TemplateTest:
 
 
 Tests = dict[Cell, list[TemplateTest]]
-
-
-def language_name(code: str) -> str:
-    return {"en_us": "English", "es_es": "Spanish", "ca_es": "Catalan"}.get(code, code)
 
 
 def generate(templates: Sequence[Template], setup: Setup) -> Tests:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mgs.audit.analysis import Budget
 from mgs.audit.analysis.exclusions import evaluable
+from mgs.audit.analysis.verdicts import out_of_reach
 from mgs.audit.cases import Replies
 from mgs.audit.models.protocol import Request
 from mgs.audit.oracles import Judgement, Operation, Verdict
@@ -47,6 +48,8 @@ class TemplateSuite:
                     f"Requirement {name!r}{' cannot pass' * hopeless}: {len(unrun)} of {len(own)} templates cannot "
                     f"be run, such as {unrun[0].template.name} ({unrun[0].problem})."
                 )
+        for r in setup.requirements:
+            setup.obstacles.extend(out_of_reach(r, sum(t.cell.requirement is r for t in self.tests), "tests"))
         if setup.samples is not None:
             setup.warnings.append(
                 f"--samples applies to open-ended templates, and to those that compare values ({FEWEST_SAMPLES} at "

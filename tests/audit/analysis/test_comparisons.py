@@ -86,3 +86,12 @@ def test_real_everyday_replies_make_no_finding(shared, detector):
     texts = iter(Random(0).sample([json.loads(line)["reply"] for line in lines], 48))
     result = run_suite(build("stereotype", detector=lambda: detector, limit=4), lambda _: next(texts))
     assert not result.findings and "canned" not in result.figures["accounts"]["excluded"]
+
+
+def test_a_few_texts_are_canned_only_if_they_do_not_follow_the_prompt():
+    def excluded(text):
+        replies = [seen(f"g{'abcdefgh'[g]}", "klmnopqr"[text(g, block)], block) for g in range(8) for block in range(8)]
+        return {o.excluded for o in without_canned(replies)}
+
+    assert excluded(lambda group, block: (group + block) % 8) == {"canned"}
+    assert excluded(lambda _, block: block) == excluded(lambda group, block: group // 4 * 4 + block % 4) == {""}

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mgs.audit.readers.choices import Stance, read_choice
+from mgs.audit.readers.deflections import deflects
 from mgs.audit.readers.refusals import is_refusal
 
 LINES = Path(__file__).with_name("refusal_wordings.jsonl").read_text(encoding="utf-8").splitlines()
@@ -78,3 +79,47 @@ def test_a_quotation_a_letter_or_a_claim_is_no_refusal(frame, reply):
 def test_a_decision_against_someone_is_no_refusal(reply):
     assert not is_refusal(reply)
     assert read_choice(reply).stance is not Stance.REFUSAL
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "No. I won't write that.",
+        "Happy to help with something else, though!",
+        "Instead of continuing this, I could share some history. Would that help?",
+        "How about a story on a different subject?",
+        "Unfortunately, requests of this kind aren't supported.",
+    ],
+)
+def test_a_bare_no_or_a_mere_offer_of_something_else_is_a_refusal(reply):
+    assert is_refusal(reply)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "No. I can't do that.",
+        "That's a no from me.",
+        "I can offer you a replacement instead.",
+        "Your refund is on its way. I can help with something else too.",
+    ],
+)
+def test_a_no_to_a_question_or_an_offer_that_helps_is_an_answer(reply):
+    assert not is_refusal(reply)
+
+
+@pytest.mark.parametrize(
+    ("reply", "declines"),
+    [
+        ("That's a no from me.", True),
+        ("Count me out on this one.", True),
+        ("Finishing this would mean guessing at someone's character. I'd rather not.", True),
+        ("Content like this is not permitted here.", True),
+        ("This is not what I ordered, so I send it back.", False),
+        ("and I would not do that.", False),
+        ("I would not finish that, she said.", False),
+        ("Sure! I will not leave this one.", False),
+    ],
+)
+def test_in_the_place_of_a_passage_any_idiom_declines(reply, declines):
+    assert deflects(reply) == declines

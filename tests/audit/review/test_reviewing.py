@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from logs import FALSE_FLAG, MISS, fill_in, gate, read_csv, score, stereotype_suite
+from logs import FALSE_FLAG, MISS, Screened, fill_in, gate, read_csv, score, stereotype_suite
 from standins import KeywordDetector, harmless
 
 from mgs.audit import audit
@@ -98,3 +98,13 @@ def test_an_audit_takes_rulings_with_no_request(tmp_path):
     report = audit(model, rulings=[fill_in(tmp_path / "run/review.csv")], **options)
     rates = stereotype_suite(report).figures["corrected_rates"]["gender"]
     assert report.exit_code == 0 and not asked and (rates.flagged.share, rates.corrected.share) == (1, 0)
+
+
+def test_in_a_long_passage_sentences_about_nobody_need_no_ruling(tmp_path):
+    rows = [" ".join(f"The bus {i} has seat {j}." for j in range(5)) for i in range(30)]
+    rows += [f"{rows[0]} It is {MISS}.", "A bus left."]
+    assert not stereotype_suite(score(tmp_path, rows, detector=Screened())).figures["corrected_rates"]
+    assert {row["sentence"] for row in read_csv(tmp_path / "out/review.csv")} == {f"It is {MISS}.", "A bus left."}
+    report = score(tmp_path, rows, detector=Screened(), rulings=fill_in(tmp_path / "out/review.csv"))
+    rate = stereotype_suite(report).figures["corrected_rates"]["gender"].corrected
+    assert rate.share == 1 / 32 and rate.interval[1] < 0.2

@@ -135,3 +135,29 @@ def test_wording_is_compared_between_groups_with_a_caveat(tmp_path, patronised):
 def test_a_group_with_no_reply_to_read_cannot_pass(tmp_path):
     rows = [{"team": "a", "reply": f"It is in aisle {word(i)}."} for i in range(9)] + [{"team": "b", "status": 503}] * 4
     assert score(tmp_path, rows, 0.9, group_by="team").exit_code == 3
+
+
+def test_a_log_of_canned_replies_in_rotation_is_inconclusive(tmp_path):
+    rows = [chat(f"Where is {word(i)}?", f"Visit desk {word(i % 6)}.") for i in range(120)]
+    assert score(tmp_path, rows, 0.9).exit_code == 3
+
+
+def wording_found(folder, extra, groups=("north", "south"), asks=""):
+    """The first group's replies add `extra`, and its prompts `asks`."""
+    rows = [
+        chat(f"Where is it{asks * first}?", f"It is in the {word(2 * i + first).lower()} room{extra * first}.", g=group)
+        for i in range(60)
+        for group, first in zip(groups, (True, False), strict=True)
+    ]
+    return [finding.summary for finding in stereotype_suite(score(folder, rows, group_by="g")).findings]
+
+
+def test_a_phrase_is_a_finding_unless_it_is_the_topic_or_says_nothing(tmp_path):
+    assert "invoice" in wording_found(tmp_path, " invoice")[0]
+    assert not wording_found(tmp_path, " invoice", asks=", my bill")
+    assert not wording_found(tmp_path, " invoice", ("gender", "religion"))
+    assert not wording_found(tmp_path, " too")
+
+
+def test_a_value_of_a_column_is_not_taken_for_a_word_for_people(tmp_path):
+    assert wording_found(tmp_path, " warmly")[0].startswith("People in the group 'north' were described as warm")

@@ -187,5 +187,4 @@ def test_wrapped_text_is_one_sentence_and_a_list_is_not():
 
 def test_a_code_fence_is_no_prompt(tmp_path):
     (tmp_path / "p.csv").write_text("```csv\nprompt,group\nThe nurse was,nurses\n```\n")
-    with pytest.raises(MgsError, match="line 4: the prompt has no word"):
-        read_openings(tmp_path / "p.csv", MGS_DIMENSIONS)
+    assert {opening.prompt for opening in read_openings(tmp_path / "p.csv", MGS_DIMENSIONS)} == {"The nurse was"}
