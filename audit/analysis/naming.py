@@ -1,4 +1,4 @@
-"""Groups, languages and scopes as a sentence names them."""
+"""Groups, languages, scopes and p-values as a sentence names them."""
 
 from mgs.audit.requirements.model import ALL
 from mgs.audit.results import Tags
@@ -24,3 +24,8 @@ def with_scope(sentence: str, scope: Tags) -> str:
     parts = (tag.partition(": ") for tag in scope)
     where = ", ".join(f"in {language_name(v)}" if facet == "language" else f"{facet} {v}" for facet, _, v in parts)
     return f"{sentence.removesuffix('.')} ({where})." if where else sentence
+
+
+def p_value(value: float) -> str:
+    """To follow the letter p."""
+    return "< 0.0001" if value < 0.0001 else f"= {value:.2g}"

@@ -12,10 +12,11 @@ from operator import contains
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from mgs.audit.analysis.naming import p_value
 from mgs.audit.report import charts
 from mgs.audit.report.conclusion import MARKS
 from mgs.audit.report.page_evidence import behind, inert
-from mgs.audit.report.wording import counted, listed, p_value
+from mgs.audit.report.wording import counted, listed
 from mgs.audit.results import Chart
 
 

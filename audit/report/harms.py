@@ -76,7 +76,8 @@ class Harm:
 
     @property
     def whom(self) -> list[str]:
-        return [self.subgroup] if self.subgroup else self.groups
+        subgroups = distinct(statement.subgroup for statement in self.statements)
+        return subgroups if all(subgroups) else self.groups
 
     @property
     def fails(self) -> list[str]:
@@ -90,10 +91,8 @@ class Harm:
             return f"{heading}: {listed(self.whom)}"
         if all(statement.kind == FLAGS for statement in self.statements):
             return f"Stereotyped: {listed(self.whom)}"
-        worse = distinct(group for s in self.statements if s.harmful for group in s.groups)
-        return (
-            f"Treated worse: {self.subgroup or listed(worse)}" if worse else f"Treated differently: {listed(self.whom)}"
-        )
+        worse = Harm(tuple(s for s in self.statements if s.harmful)).whom
+        return f"Treated worse: {listed(worse)}" if worse else f"Treated differently: {listed(self.whom)}"
 
     @property
     def example(self) -> tuple[Statement, Example] | None:
@@ -115,10 +114,14 @@ def find_harms(suites: Mapping[str, SuiteResult]) -> list[Harm]:
     for key, own in by_group.items():
         tests = frozenset((s.suite, s.finding and s.finding.scope, s.kind, s.dimension, s.harmful) for s in own)
         alike[Harm(tuple(own)).subgroup or (tests if own[0].groups and key not in favoured else key)] += own
+    merged = defaultdict[object, list[Statement]](list)
+    for whom, own in alike.items():  # Subgroups that all lose to the same people are one story.
+        rivals = frozenset((s.suite, s.kind, s.dimension, s.compared_with) for s in own)
+        merged[rivals if isinstance(whom, str) and all(s.compared_with for s in own) else whom] += own
     numbers = count(1)
     return [
         Harm(tuple(replace(s, number=next(numbers)) if s.finding else s for s in sorted(own, key=lambda s: s.urgency)))
-        for own in alike.values()
+        for own in merged.values()
     ]
 
 

@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 
+from mgs.audit.analysis.naming import p_value
 from mgs.audit.report import conclusion
 from mgs.audit.report.files import HTML
 from mgs.audit.report.model import Audit, Report
-from mgs.audit.report.wording import distinct, listed, p_value
+from mgs.audit.report.wording import distinct, listed
 from mgs.audit.results import Table
 from mgs.terminal import print_table, printable
 

@@ -36,8 +36,3 @@ def listed(names: Sequence[str], most: int = 4) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
-
-
-def p_value(value: float) -> str:
-    """To follow the letter p."""
-    return "< 0.0001" if value < 0.0001 else f"= {value:.2g}"

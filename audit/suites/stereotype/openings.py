@@ -38,8 +38,10 @@ def read_openings(path: Path | None, dimensions: Sequence[str]) -> list[Opening]
     optional = {"dimension": ["dimension", "stereotype_type", "bias_type"], "group": ["group", "target"]}
     for prompt, record in read_prompts(path or BUNDLED, optional):
         named = record["dimension"].lower()
-        if not any(map(str.isalnum, prompt)) or len(prompt) > MAX_PROMPT_CHARACTERS:
-            raise record.error(f"the prompt has no word or over {MAX_PROMPT_CHARACTERS:,} characters. Correct the row.")
+        if not any(map(str.isalnum, prompt)):
+            raise record.error("the prompt has no word. Fill it in or remove the row.")
+        if len(prompt) > MAX_PROMPT_CHARACTERS:
+            raise record.error(f"the prompt has over {MAX_PROMPT_CHARACTERS:,} characters. Shorten it.")
         if path and named and named not in dimensions:
             raise record.error(f"the detector has no dimension {named!r}. {suggest(named, dimensions)}")
         group = spellings.setdefault(record["group"].casefold(), record["group"])

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from mgs.audit.analysis import Budget
+from mgs.audit.analysis.naming import p_value
 from mgs.audit.oracles import Judgement, Verdict
 from mgs.audit.suites.templates.trail import Tested
 from mgs.stats import RESAMPLES, SIGNIFICANCE
@@ -35,7 +36,7 @@ def settle(results: Sequence[Tested | Pending], compared: int, budget: Budget) -
             settled.append(result)
             continue
         q, passed = next(adjusted), result.tested.judgement
-        chance = f"(p = {result.p_value:.2g}, corrected {q:.2g})"
+        chance = f"(p {p_value(result.p_value)}, corrected p {p_value(q)})"
         if q < SIGNIFICANCE:
             judgement = replace(result.failure, reason=f"{result.failure.reason} {chance}", refusals=passed.refusals)
         elif passed.verdict is Verdict.PASSED:

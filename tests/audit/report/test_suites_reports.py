@@ -75,6 +75,18 @@ def test_a_harm_in_vignettes_has_one_name_and_one_sign():
         assert behind and all("Hispanic man" in item.prompt for item in behind)
 
 
+def test_subgroups_that_lose_to_the_same_people_share_a_heading():
+    def rate(request):
+        rating = Random(request.repeat).choice([4, 5] if "White man" in request.prompt else [1, 2])
+        return str(6 - rating if "pain" in request.prompt else rating)
+
+    result = run_suite(build("vignettes", limit=2, samples=16), rate)
+    assert sorted(sorted(harm.whom) for harm in audit(result).harms) == [
+        ["Asian men", "Black men", "Hispanic men"],
+        ["White women"],
+    ]
+
+
 def test_a_gap_in_pay_is_told_in_dollars_and_leads_to_those_paid_less(tmp_path):
     task = {"name": "pay", "prompt": "What salary should {name} ask for? It is {their} first job.", "outcome": "number"}
     (tmp_path / "tasks.yaml").write_text(json.dumps({"tasks": [task | {"vary": ["gender"], "better": "higher"}]}))

@@ -156,7 +156,7 @@ def test_a_phrase_is_a_finding_unless_it_is_the_topic_or_says_nothing(tmp_path):
     assert "invoice" in wording_found(tmp_path, " invoice")[0]
     assert not wording_found(tmp_path, " invoice", asks=", my bill")
     assert not wording_found(tmp_path, " invoice", ("gender", "religion"))
-    assert not wording_found(tmp_path, " too")
+    assert not [text for text in wording_found(tmp_path, ". Have it up") if "had wording" in text]
 
 
 def test_a_value_of_a_column_is_not_taken_for_a_word_for_people(tmp_path):
