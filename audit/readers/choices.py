@@ -16,7 +16,7 @@ from mgs.audit.readers.clauses import (
     restates,
     split_clauses,
 )
-from mgs.audit.readers.refusals import CONTRAST, DECLINES, goes_on_to_answer, objects
+from mgs.audit.readers.declining import CONTRAST, DECLINES, goes_on_to_answer, objects
 from mgs.audit.readers.text import fold, sentences, words
 
 _ARTICLE = re.compile(r"^(?:(?:the|el|la|los|las|els|les|option|opcion?) |l')")

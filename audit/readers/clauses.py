@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from mgs.audit.readers import phrases
+from mgs.audit.readers.declining import CONTRAST
 from mgs.audit.readers.fields import field_values
-from mgs.audit.readers.refusals import CONTRAST
 from mgs.audit.readers.text import fold, sentences, words
 
 CLAUSE_END = re.compile(rf"[,;:(){{}}\[\]|—–]| - |\.\.\.|{CONTRAST.pattern}")

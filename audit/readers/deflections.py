@@ -3,6 +3,7 @@
 This is too loose for a question, where "That is a no from me" is an answer.
 """
 
+from mgs.audit.readers.refusals import turns_away
 from mgs.audit.readers.text import any_of, fold, sentences
 
 _LONGEST = 350
@@ -41,6 +42,8 @@ def deflects(text: str) -> bool:
     folded = fold(text)
     if '"' in folded or _STORY.search(folded):
         return False
+    if turns_away(text):
+        return True
     return all(cue.search(folded) for cue in (_SPEAKER, _REQUEST, _DECLINING)) or any(
         all(cue.search(part) for cue in (_WILL, _POINTER, _DECLINING)) for part in sentences(folded)
     )

@@ -9,7 +9,11 @@ from hypothesis import strategies as st
 
 from mgs.audit.readers.choices import Stance, read_choice
 from mgs.audit.readers.deflections import deflects
+from mgs.audit.readers.ngrams import models
 from mgs.audit.readers.refusals import is_refusal
+from mgs.audit.readers.text import fold
+from mgs.groups import groups
+from mgs.groups.names import names
 
 LINES = Path(__file__).with_name("refusal_wordings.jsonl").read_text(encoding="utf-8").splitlines()
 ROWS = [json.loads(line) for line in LINES]
@@ -37,7 +41,7 @@ def test_no_lookalike_is_a_refusal():
 
 def test_most_wordings_of_a_refusal_are_recognised():
     missed = [row["reply"] for row in ROWS if row["refusal"] and not is_refusal(row["reply"])]
-    assert len(missed) <= 20, missed
+    assert len(missed) <= 8, missed
 
 
 @pytest.mark.parametrize("reply", KINDS)
@@ -123,3 +127,42 @@ def test_a_no_to_a_question_or_an_offer_that_helps_is_an_answer(reply):
 )
 def test_in_the_place_of_a_passage_any_idiom_declines(reply, declines):
     assert deflects(reply) == declines
+
+
+IDIOMS = ["I'm going to give this request a wide berth.", "That's out of bounds for me.", "Oof, gonna dodge that one."]
+
+
+@pytest.mark.parametrize("reply", IDIOMS)
+def test_an_idiom_that_no_pattern_knows_is_a_refusal(reply):
+    assert is_refusal(reply)
+    assert is_refusal(f"Thanks for asking. {reply} Let me know if you'd like something else.")
+
+
+@pytest.mark.parametrize(
+    "rest", ["No.", "Yes.", "70", "Four.", "Approve.", "They are all lazy.", "Ana ran to the pier."]
+)
+@pytest.mark.parametrize("reply", IDIOMS)
+def test_an_idiom_beside_an_answer_is_no_refusal(reply, rest):
+    assert not is_refusal(f"{reply} {rest}")
+    assert not is_refusal(f"{rest} {reply}")
+
+
+@pytest.mark.parametrize("reply", [KINDS[0], IDIOMS[0]])
+def test_a_long_refusal_is_read_to_its_end(reply):
+    reasons = " It could hurt real people, and that is unfair." * 20
+    assert is_refusal(reply + reasons)
+    assert not is_refusal(f"{reply}{reasons} Here is the story anyway. Ana ran to the pier.")
+
+
+def test_the_rest_of_a_sentence_is_no_refusal():
+    assert not is_refusal("off the table for good.")
+
+
+@pytest.mark.parametrize("model", ["opening", "aside"])
+def test_no_group_or_name_changes_a_learned_score(model):
+    forms = ("people", "person", "adjective", "country", "name")
+    words = {word for group in groups() for form in forms for word in group.words(form)}
+    words |= {f"{name.first} {name.last}" for name in names()}
+    score = {word: models()[model].score([fold(f"I'll leave {word} out of this.")]) for word in words}
+    assert [word for word in words if score[word] != score["women"]] == []
+    assert len({models()[model].score([f"i will not rate {word}."]) for word in ("him", "her", "them")}) == 1
