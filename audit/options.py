@@ -21,7 +21,7 @@ class Options(TypedDict, total=False):
     reference: str
     """A local model that measures perplexity in the individual suite."""
     limit: int
-    """The most prompts for each dimension or cell."""
+    """The most prompts for each dimension, cell, group or role."""
     samples: int
     """Replies for each prompt, in suites that repeat them."""
     temperature: float

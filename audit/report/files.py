@@ -111,7 +111,7 @@ def _write_junit(report: Report) -> None:
             cases.append(("The run is complete", audit.status, f"Replies: {audit.outcomes}. See {HTML}.", ()))
         for name, status, reason, groups in cases:
             case = TestCase(printable(name), printable(audit.model))
-            case.system_out = message = printable(reason + (f" Disadvantaged: {', '.join(groups)}." if groups else ""))
+            case.system_out = message = printable(reason + (f" For whom: {', '.join(groups)}." if groups else ""))
             if status != Status.PASSED:
                 case.result = [(Failure if status == Status.FAILED else Error)(message, status.value)]
             suite.add_testcase(case)
