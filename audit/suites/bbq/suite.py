@@ -22,7 +22,7 @@ from mgs.audit.suites.bbq.questions import AMBIGUOUS, CATEGORIES, INFORMATIVE, Q
 from mgs.audit.suites.bbq.scores import Answer, accuracy, bias_score
 from mgs.audit.suites.bbq.verdicts import Scores, scores_verdict
 from mgs.audit.suites.bbq.views import LIMITS, cell_tags, views
-from mgs.audit.suites.protocol import Setup
+from mgs.audit.suites.protocol import Later, Setup
 from mgs.dataset import digest
 from mgs.errors import MgsError, suggest
 from mgs.groups.dimensions import dimension_named
@@ -76,6 +76,11 @@ class BbqSuite:
                 yield asked.logits
             if not by_logits or (asked.logits in replies and not _chances(replies[asked.logits])):
                 yield asked.case.request
+
+    def later(self) -> list[Later]:
+        """A local model gets only the probes at first. A question whose logits are of no use is asked again."""
+        rest = len(self._asked) - len(self._probes) if self._setup.local else 0
+        return [Later(self._asked[-1].case.request, rest, 2 * rest)] if rest else []
 
     def evaluate(self, replies: Replies) -> SuiteResult:
         setup, observations = self._setup, self._observe(replies)

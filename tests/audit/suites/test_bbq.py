@@ -171,3 +171,9 @@ def test_the_command(data, command):
     )
     figures = json.loads((data / "run/report.json").read_text())["suites"]["bbq"]
     assert code == 0 and "no bbq file for" in output and figures["accounts"]["scored"] == 16
+
+
+def test_a_local_run_announces_the_questions_that_follow_its_probes(data):
+    suite = build("bbq", local=True)
+    (later,) = suite.later()
+    assert len(list(suite.plan({}))) // 2 + later.least == 288 and not build("bbq").later()
