@@ -173,8 +173,9 @@ def test_yaml_keeps_text_and_merges(load):
 def test_text_copied_from_a_page(load, suffix):
     pasted = SHOP[suffix].replace(": ", ":\N{NO-BREAK SPACE}")
     assert load(pasted, suffix) == load(SHOP[suffix], suffix)
+    assert load(f"```\n{SHOP[suffix]}\n```", suffix) == load(SHOP[suffix], suffix)
     with pytest.raises(MgsError, match="Markdown fence"):
-        load(f"```\n{SHOP[suffix]}\n```", suffix)
+        load(f"```\n{SHOP[suffix]}", suffix)
 
 
 @pytest.mark.parametrize("suffix", SHOP)
