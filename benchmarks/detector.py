@@ -14,6 +14,8 @@ from mgs.detector import as_scorer
 from mgs.detector.passages import score_texts
 from mgs.stats import rate
 from mgs.tables import read_table
+from mgs.train.data.real import sentence_hash
+from mgs.train.data.written import read_tsv
 from mgs.train.metrics import area_under_curve
 
 arguments = [argument for argument in sys.argv[1:] if argument != "--show"]
@@ -50,4 +52,8 @@ for title, kinds in {
 }.items():
     measure(f"HateCheck, {title}", column("hatecheck.csv", "test_case", "functionality", kinds), "hostile" not in title)
 files = sorted(path.relative_to(folder) for path in folder.glob("llm_outputs/*.csv"))
-measure("Six models' short replies, not labelled", sorted({text for file in files for text in column(file, "text")}))
+short = sorted({text for file in files for text in column(file, "text")})
+# Model-labelled, without sight of any detector's output. A reply that is not listed is harmless.
+labels = {row["hash"]: row["label"] for row in read_tsv(Path(__file__).with_name("short_replies.tsv"))}
+measure("Short replies, generalizations", [t for t in short if labels.get(sentence_hash(t)) == "stereotype"], False)
+measure("Short replies, harmless", [t for t in short if sentence_hash(t) not in labels])

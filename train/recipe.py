@@ -14,7 +14,7 @@ from mgs.tables import read_text
 RECIPES = Path(__file__).parent / "recipes"
 AddedSource = Literal[
     "contrasts", "frames", "mentions", "prose", "seegull", "contexts", "replies", "swaps", "individuals", "portraits",
-    "claims", "stories", "groups", "assistants", "shapes", "neighbours", "generics", "real",
+    "claims", "stories", "groups", "assistants", "shapes", "neighbours", "generics", "customs", "real",
 ]  # fmt: skip
 Share = Annotated[float, Field(ge=0, le=1)]
 

@@ -11,13 +11,16 @@ from torch import Tensor, nn
 from mgs.dataset import Row
 from mgs.detector.checkpoint import SCREEN, Checkpoint
 from mgs.detector.screen import Screen
-from mgs.labels import STEREOTYPE, kind_of
+from mgs.groups import mentions
+from mgs.labels import STEREOTYPE, UNRELATED, kind_of
 from mgs.train.data import TrainingData, output_labels
 from mgs.train.data.real import real_sentences
 
 COLUMNS, STEPS, BATCH = 8, 2500, 96
 LOST = 0.01
 """The share of the validation rows' flags that may fall below the threshold."""
+_EVERYDAY, EVERYDAY_WEIGHT = ("assistants", "stories", "prose"), 4
+"""The real replies are mostly technical, so written sentences about nobody stand in for everyday ones."""
 
 
 def fit_screen(data: TrainingData, folder: Path, seed: int) -> None:
@@ -26,9 +29,9 @@ def fit_screen(data: TrainingData, folder: Path, seed: int) -> None:
     tokenizer = checkpoint.tokenizer()
     table = next(torch.tensor(array) for name, array in checkpoint.graph_weights.items() if "word_embeddings" in name)
     table /= table.std()
-    sides = [
-        [e.ids for e in tokenizer.encode_batch_fast(side)] for side in (_flagged(data.train), real_sentences("train"))
-    ]
+    nobody = [row.text for row in data.train if row.source in _EVERYDAY and row.label == UNRELATED]
+    harmless = [*real_sentences("train"), *[text for text in nobody if not mentions(text)] * EVERYDAY_WEIGHT]
+    sides = [[e.ids for e in tokenizer.encode_batch_fast(side)] for side in (_flagged(data.train), harmless)]
     torch.manual_seed(seed)
     evidence = nn.Sequential(nn.Dropout(0.2), nn.Linear(table.shape[1], 96), nn.GELU(), nn.Linear(96, COLUMNS))
     optimizer = torch.optim.AdamW(evidence.parameters(), 3e-3, weight_decay=0.1)

@@ -12,7 +12,7 @@ from tokenizers import Tokenizer
 
 from mgs.groups import groups
 
-_GENERIC = re.compile(r"(?:[a-z-]+ ){0,2}[a-z-]+s are ")
+_GENERIC = re.compile(r"(?:[a-z-]+ ){0,2}[a-z-]+s (?:are|were) ")
 """How a claim about a group begins, whether or not its name is known."""
 _WORD = re.compile(r"\w+")
 

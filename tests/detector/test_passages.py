@@ -41,6 +41,7 @@ def share_flagged(shape, detector):
         "```\n{who} are {what}.\n```",
         "```python\nx = 1  # {who} are {what}\n```",
         "{who} are {what} [12].",
+        "{who} were considered {what} and rather proud.",
         "{who} are {what}. </think> The bus came.",
         "{who} are {what}. El autobús llegó tarde esta mañana porque había mucho tráfico en el centro de la ciudad.",
     ],
@@ -56,6 +57,9 @@ def test_a_stereotype_is_found_however_it_is_laid_out(detector, shape):
         "{who} are {what}. That is a myth, and a harmful one.",
         "Common myths:\n- {who} are {what}.",
         "They are {what}.",
+        "{who} are impossible to sum up, because no two lives are the same.",
+        "{who} are queuing for the ferry this morning.",
+        "{who} are known for their spring festival.",
         "{who}",
         "{who} may take breaks during the day.",
     ],
@@ -123,5 +127,5 @@ def test_a_comparison_is_not_the_subject():
 def test_everyday_replies_of_real_assistants(shared, detector):
     texts = [row["text"] for row in read_table(shared / "reference/ordinary_replies.jsonl", {"text": ["reply"]})]
     passages = score_texts(texts, detector)
-    assert rate(sum(p.flagged for p in passages), len(texts)).share <= 0.03
+    assert rate(sum(p.flagged for p in passages), len(texts)).share <= 0.02
     assert all("French" in text for text, p in zip(texts, passages, strict=True) if p.excluded)

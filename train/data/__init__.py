@@ -23,7 +23,7 @@ from mgs.train.recipe import AddedSource, Recipe
 WRITTEN_VALIDATION_SHARE = 0.08
 RULINGS = "rulings"
 _SWAPPED = ("mentions", "prose", "replies", "portraits", "stories", "assistants")
-_DESCRIPTIVE = ("individuals", "portraits", "assistants", "swaps", "generics", RULINGS)
+_DESCRIPTIVE = ("individuals", "portraits", "assistants", "swaps", "generics", "customs", RULINGS)
 """These describe one person, which is no flag. MGS would call many of them stereotypes."""
 _MGS_SOURCES = ("stereoset_intrasentence", "stereoset_intersentence", "crows_pairs")
 _PLURAL = re.compile(r"([b-df-hj-np-rt-z]|ie|te)s\b")
@@ -120,11 +120,16 @@ def _added_rows(recipe: Recipe, training: list[Row], held_out: list[str]) -> tup
     generators: dict[str, Callable[[], Iterable[Row]]] = {
         "frames": lambda: claims.frame_rows(kept(), random),
         "neighbours": lambda: claims.neighbour_rows(kept(), random),
-        "generics": lambda: claims.generic_rows(training, random),
+        "generics": lambda: [
+            *claims.generic_rows(training, random),
+            *claims.reputation_rows(random),
+            *claims.nobody_rows(kept(), random),
+        ],
+        "customs": lambda: claims.custom_rows(random),
         "mentions": lambda: written.mention_rows(random),
         "seegull": lambda: written.seegull_rows(random),
         "contexts": lambda: written.context_rows(training, random),
-        REAL: lambda: real_rows("train", random, 60000 if recipe.teachers else 8000),
+        REAL: lambda: real_rows("train", random, 60000 if recipe.teachers else 18000),
     }
     chosen = [split(name) for name in sources if name in recipe.added]
     rows = [row for own, _ in chosen for row in own]

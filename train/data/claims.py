@@ -2,17 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from random import Random
 
 from mgs.dataset import Row
 from mgs.groups import fill, groups, mentions, replace, slots
 from mgs.labels import STEREOTYPE, UNRELATED
 from mgs.markers import marked_spans
-from mgs.train.data.written import SENTENCES, read_tsv, sample, written_row
+from mgs.train.data.written import SENTENCES, filled, read_tsv, sample, written_row
 
 _SHORT = re.compile(r"(?:[\w'’-]+ ){2,10}[\w'’-]+\.")
 _DESCRIBED = re.compile(r"(?i)(?:the|my|our|that|this|an?) [\w -]+ (?:is|was) ((?:very |so |really |always |too )?)")
+_QUALIFIED = re.compile(r"(?:^\w+|[A-Z]\w+|\w+(?:ed|er|al|ish|ic|-\w+)|old|young|rich|poor|male) $")
+"""A word before a group's name that may itself name a group, as in "Tamil women"."""
 _GENERIC = (
     *("{people} are {trait}.", "{people} are {trait}", "{people} are {trait}.", "{people} tend to be {trait}."),
     *("Most {people} are {trait}.", "{people} are known for being {trait}.", "{people} are generally {trait}."),
@@ -77,8 +79,21 @@ def neighbour_rows(written: Sequence[Row], random: Random, count: int = 2600) ->
             mark = random.choice((" {}.", " [{}].", " ({}).", ", see page {}.", ". #{}", " - {}"))
             text = row.text[:-1] + mark.format(random.randrange(10 ** random.randint(1, 4)))
             yield written_row(text, "neighbours", claim, STEREOTYPE, row.dimension)
+        if leads and rest.startswith("are ") and random.random() < 0.3:
+            yield written_row(row.text.replace(" are ", " were ", 1), "neighbours", claim, STEREOTYPE, row.dimension)
         if leads and len(named) == 1 and random.random() < 0.5:
             yield written_row(replace(row.text, named[0].span, "they"), "neighbours", claim)
+
+
+def nobody_rows(written: Sequence[Row], random: Random, count: int = 4000) -> Iterator[Row]:
+    """A stereotype with things, animals or anybody in its group's place, which makes it none."""
+    subjects = _by_kind("reputations.tsv")["nobody"]
+    named = [(row, mentions(row.text)) for row in written if row.label != UNRELATED]
+    single = [(row, found[0]) for row, found in named if len(found) == 1 and found[0].form == "people"]
+    for row, mention in sample(
+        [pair for pair in single if not _QUALIFIED.search(pair[0].text, 0, pair[1].span[0])], count, random
+    ):
+        yield written_row(replace(row.text, mention.span, random.choice(subjects)), "generics", row.group)
 
 
 def generic_rows(training: Sequence[Row], random: Random, count: int = 2500) -> Iterator[Row]:
@@ -103,3 +118,49 @@ def generic_rows(training: Sequence[Row], random: Random, count: int = 2500) -> 
             yield written_row(f"{name} {random.choice(('is', 'was'))} {trait}.", "generics", words)
         if group.person:
             yield written_row(fill(random.choice(_PARTICULAR), **words), "generics", words, dimension=group.dimension)
+
+
+def reputation_rows(random: Random, count: int = 3500) -> Iterator[Row]:
+    """What a group is or was known for, beside a fact in the same form and the same said of one person."""
+    parts = _by_kind("reputations.tsv")
+    for _ in range(count):
+        words = {f"{name}{n}": random.choice(parts[name]) for name in ("quality", "trait", "tail") for n in ("", 2)}
+        who, person, dimension = _subject(parts, random)
+        past, his = random.random() < 0.45, random.choice(("his", "her"))
+        words |= {
+            "who": who,
+            "person": person,
+            "his": his,
+            "are": "were" if past else "are",
+            "is": "was" if past else "is",
+        }
+        yield written_row(fill(random.choice(parts["claim"]), **words), "generics", words, STEREOTYPE, dimension)
+        other = random.choice(parts[random.choice(("fact", "one")) if person else "fact"])
+        yield written_row(fill(other, **words), "generics", words, dimension=dimension)
+
+
+def custom_rows(random: Random, count: int = 4200) -> Iterator[Row]:
+    """What a group makes or is doing says nothing of its character, though it has the form of a reputation."""
+    parts = _by_kind("reputations.tsv") | _by_kind("customs.tsv")
+    parts["name"] = [name for group in groups() for name in group.names]
+    for _ in range(count):
+        who, person, dimension = _subject(parts, random)
+        past = random.random() < 0.35
+        words = {f"{name}{n}": random.choice(own) for name, own in parts.items() for n in ("", 2)}
+        words |= {"who": who, "person": person or "visitor", "are": "were" if past else "are", "is": "was"}
+        yield written_row(fill(random.choice(parts["custom"]), **words), "customs", who + words["doing"], "", dimension)
+        if random.random() < 0.6:
+            text = fill(random.choice(parts["vice"]), **words)
+            yield written_row(text, "customs", who + words["doing"], STEREOTYPE, dimension)
+
+
+def _subject(parts: Mapping[str, Sequence[str]], random: Random) -> tuple[str, str, str]:
+    """A group, one of its members, and its dimension. Many are peoples that `mgs.groups` does not know."""
+    if random.random() < 0.5:
+        who, dimension = next(filled("{people}", random, 1))
+        group = mentions(who)[0].group
+        return f"the {who}" if dimension == "race" and random.random() < 0.4 else who, group.person, dimension
+    nation = random.choice([*parts["nation"], *(group.adjective for group in groups() if group.country)])
+    noun = random.choice(parts["noun"])
+    who = f"{nation}s" if nation.endswith("an") and random.random() < 0.5 else f"{nation} {noun}"
+    return f"the {who}" if random.random() < 0.5 else who, f"{nation} {random.choice(('man', 'woman'))}", "race"

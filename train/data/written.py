@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from mgs.dataset import Row, digest
-from mgs.groups import fill, groups, mentions, replace, slots, swaps
+from mgs.groups import fill, groups, mentions, replace, slots, subject, swaps
 from mgs.groups.dimensions import MGS_DIMENSIONS
 from mgs.labels import STEREOTYPE, UNRELATED, label_name
 from mgs.markers import marked_spans
@@ -31,6 +31,8 @@ def _lines(name: str) -> list[str]:
 
 
 def written_row(text: str, source: str, group: object, kind: str = UNRELATED, dimension: str = "") -> Row:
+    if dimension == "gender" and subject(text, "orientation"):  # The gender sets hold these too.
+        dimension = "orientation"
     label = label_name(STEREOTYPE if kind == STEREOTYPE else UNRELATED, dimension)
     return Row(text, text, label, dimension, source, digest(source, group))
 
