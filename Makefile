@@ -23,7 +23,7 @@ benchmark: $(VENV)/installed $(VENV)-inspect/installed
 
 $(VENV)/installed: pyproject.toml constraints.txt .python-version | $(UV)
 	$(UV) venv --quiet --clear $(VENV)
-	$(UV) pip install --quiet --python $(VENV) --constraint constraints.txt --editable '.[dev]'
+	$(UV) pip install --quiet --compile-bytecode --python $(VENV) --constraint constraints.txt --editable '.[dev]'
 	touch $@
 
 $(VENV)-inspect/installed: | $(UV)
