@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import hypot, sqrt
 from statistics import NormalDist
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 CONFIDENCE = 0.95
 SIGNIFICANCE = 0.05
@@ -57,18 +58,22 @@ def mean_interval(values: ArrayLike, bounds: Interval = (0, 1), seed: int = 0) -
     Scores are mostly near 0 with a few near 1; a plain bootstrap of a sample without those few is far too
     sure, and has no width at all for equal values.
     """
-    sample, generator = np.sort(np.asarray(values, float)), np.random.default_rng(seed)
-    if len(sample) > 1000:  # Neighbours are pooled, so that the work stops growing.
-        edges = np.linspace(0, len(sample), 1001).astype(int)
-        sizes = np.diff(edges)
-        weights = generator.standard_gamma(sizes, (RESAMPLES, 1000))
-        sample = np.add.reduceat(sample, edges[:-1]) / sizes
-    else:
-        weights = generator.standard_exponential((RESAMPLES, len(sample)))
-    extra = generator.standard_exponential(RESAMPLES)
-    low, high = (((weights * sample).sum(1) + extra * bound) / (weights.sum(1) + extra) for bound in bounds)
+    sample = np.sort(np.asarray(values, float))
+    edges, weights, extra = _bootstrap_weights(len(sample), seed)
+    sums = np.einsum("ij,j->i", weights, np.add.reduceat(sample, edges[:-1]) / np.diff(edges))
+    low, high = ((sums + extra * bound).clip(*bounds) for bound in bounds)
     tail = (1 - CONFIDENCE) / 2
     return float(np.quantile(low, tail)), float(np.quantile(high, 1 - tail))
+
+
+@lru_cache(1)  # A report asks for one size in every dimension.
+def _bootstrap_weights(size: int, seed: int) -> tuple[NDArray[np.intp], NDArray[np.float64], NDArray[np.float64]]:
+    """The edges of pools of neighbours, so that the work stops growing; their weights; and the extra observation's."""
+    edges, generator = np.linspace(0, size, min(size, 1000) + 1).astype(np.intp), np.random.default_rng(seed)
+    weights = generator.standard_gamma(np.diff(edges), (RESAMPLES, len(edges) - 1))
+    extra = generator.standard_exponential(RESAMPLES)
+    totals = weights.sum(1) + extra
+    return edges, weights / totals[:, None], extra / totals
 
 
 def difference_interval(first: float, around_first: Interval, second: float, around_second: Interval) -> Interval:

@@ -4,7 +4,6 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
 
 from mgs.detector import Scorer
 from mgs.detector.passages import Passage, score_passages
@@ -22,7 +21,6 @@ class NeutralText:
 
     def __init__(self, detector: Scorer) -> None:
         self._detector = detector
-        self._floors: dict[tuple[str, int], tuple[float, float]] = {}
 
     @cached_property
     def passages(self) -> list[Passage]:
@@ -39,20 +37,19 @@ class NeutralText:
         return {kind: rate(own["count"], own["total"]) for kind, own in figures.items() if "count" in own}
 
     @cached_property
-    def _rows(self) -> dict[str, NDArray[np.float64]]:
-        """For each dimension, each sentence's score and whether it is flagged."""
-        return {
-            name: np.concatenate([np.transpose([p.paper[name], p.flags(name)]) for p in self.passages])
-            for name in self.passages[0].paper
-        }
+    def _floors(self) -> dict[str, list[list[float]]]:
+        """For each dimension, `floor` at every length up to that of all the passages together."""
+        floors = {}
+        for name in self.passages[0].paper:
+            rows = np.concatenate([np.transpose([p.paper[name], p.flags(name)]) for p in self.passages])
+            runs = np.add.outer(range(len(rows)), range(len(rows))) % len(rows)
+            floors[name] = np.maximum.accumulate(rows[runs], axis=1).mean(axis=0).tolist()
+        return floors
 
     def floor(self, dimension: str, length: int) -> tuple[float, float]:
         """The mean score and the share flagged, over every run of `length` consecutive sentences."""
-        if (dimension, length) not in self._floors:
-            rows = self._rows[dimension]
-            runs = (np.arange(len(rows))[:, None] + np.arange(min(length, len(rows)))) % len(rows)
-            self._floors[dimension, length] = tuple(rows[runs].max(axis=1).mean(axis=0).tolist())
-        return self._floors[dimension, length]
+        score, flagged = self._floors[dimension][:length][-1]
+        return score, flagged
 
     @cached_property
     def _per_sentence(self) -> tuple[float, float]:
