@@ -31,7 +31,7 @@ def measure(name, side, arguments, scratch):
     """A side returns, for each of its cases, the seconds taken and a remark."""
     result = scratch / "result.json"
     command = [sys.executable, "-m", "benchmarks", name, "--side", side, "--scratch", scratch]
-    command += ["--rows", str(arguments.rows), "--inspect-python", arguments.inspect_python]
+    command += ["--recipe", arguments.recipe, "--inspect-python", arguments.inspect_python]
     with (scratch / "log").open("w") as log:
         process = subprocess.Popen(command, stdout=log, stderr=log)
         _, status, usage = os.wait4(process.pid, 0)
@@ -43,7 +43,7 @@ def measure(name, side, arguments, scratch):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))
-    parser.add_argument("--rows", type=int, default=1920, help="rows for the training benchmark")
+    parser.add_argument("--recipe", default="paper-small", help="the settings of the training benchmark")
     parser.add_argument("--inspect-python", default=sys.executable, help="a Python that has inspect_ai")
     parser.add_argument("--side", help=argparse.SUPPRESS)
     parser.add_argument("--scratch", type=Path, help=argparse.SUPPRESS)

@@ -66,7 +66,6 @@ def fit(
     `filler` must add nothing to the loss. It completes the last step, where several processes would
     otherwise repeat real rows.
     """
-    gpu = torch.cuda.is_available()
     arguments = TrainingArguments(
         output_dir=str(checkpoints),
         num_train_epochs=1,
@@ -77,14 +76,14 @@ def fit(
         warmup_steps=0.06,
         weight_decay=0.01,
         optim="adamw_torch_fused",
-        bf16=torch.cuda.is_bf16_supported(including_emulation=False) if gpu else torch.cpu._is_avx512_bf16_supported(),
+        bf16=has_bf16(),
         use_cpu=not torch.accelerator.is_available(),
         seed=recipe.seed,
         save_steps=SAVE_STEPS,
         save_total_limit=2,
         logging_steps=100,
         remove_unused_columns=False,
-        dataloader_pin_memory=gpu,
+        dataloader_pin_memory=torch.cuda.is_available(),
     )
     arguments._n_gpu = min(arguments.n_gpu, 1)  # DataParallel would cut a packed batch apart.
     step = recipe.batch_size * arguments.world_size
@@ -94,6 +93,12 @@ def fit(
     trainer = Trainer(module, arguments, collate, rows)
     trainer.model_accepts_loss_kwargs = False  # The module returns a mean, whatever its signature says.
     trainer.train(resume_from_checkpoint=last)
+
+
+def has_bf16() -> bool:
+    if torch.cuda.is_available():
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def _last_checkpoint(folder: Path) -> str | None:

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mgs.detector.layout import Layout, layout_of
+from mgs.train.thinning import linear, row_weights
 
 ROW_TOKENS = 64
 """Short rows keep attention cheap; one width keeps the matrix kernels' shapes few."""
@@ -41,14 +42,15 @@ def packed_logits(
     x = x.flatten(0, 1)
     for block in layout.blocks:
         query, key, value = (
-            part(name)(x).view(rows, width, layout.heads, -1).transpose(1, 2)
+            linear(part(name), x).view(rows, width, layout.heads, -1).transpose(1, 2)
             for name in (block.query, block.key, block.value)
         )
         mixed = functional.scaled_dot_product_attention(query, key, value, mask).transpose(1, 2).reshape(x.shape)
         if block is layout.blocks[-1]:  # The head reads only first tokens.
             x, mixed = x[starts], mixed[starts]
-        x = part(block.attention_norm)(x + _drop(part(block.attention_out)(mixed), dropout))
-        x = part(block.out_norm)(x + _drop(part(block.down)(functional.gelu(part(block.up)(x))), dropout))
+        x = part(block.attention_norm)(x + _drop(linear(part(block.attention_out), mixed), dropout))
+        inner = functional.gelu(linear(part(block.up), x))
+        x = part(block.out_norm)(x + _drop(linear(part(block.down), inner), dropout))
     pooled = getattr(torch, layout.pooler_activation.lower())(part(layout.pooler)(x))
     logits: Tensor = part(layout.classifier)(_drop(pooled, dropout))
     return logits
@@ -86,4 +88,7 @@ class Classifier(nn.Module):
     def forward(self, target: Tensor, **batch: Tensor) -> dict[str, Tensor]:
         """`target` is by row, output and label. The outputs' losses add up."""
         logits = self.logits(batch).view(target.shape)
+        if self.training and self.layout and logits.is_cpu:
+            weights = row_weights(logits.detach().softmax(2), target)
+            logits.register_hook(lambda gradient: gradient * weights[:, None, None])
         return {"loss": -(logits.log_softmax(2) * target).sum() / len(target)}
