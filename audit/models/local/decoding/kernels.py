@@ -11,13 +11,19 @@ _SLICE = 2**20
 """The weights that are multiplied at once: few enough to stay in the CPU's cache."""
 _FEWEST_ROWS = 3
 """With fewer, reading the weights takes all of the time."""
-_INSTRUCTIONS = {torch.bfloat16: ("avx512_bf16", "amx_bf16"), torch.float16: ("avx512_fp16", "amx_fp16")}
+_INSTRUCTIONS = {
+    torch.float32: (),
+    torch.bfloat16: ("avx512_bf16", "amx_bf16"),
+    torch.float16: ("avx512_fp16", "amx_fp16"),
+}
+"""With these, torch's own product is the faster one."""
 
 
-class SlicedLinear(nn.Linear):
-    """Multiplies in float32, a slice of the weights at a time, and rounds once to the model's dtype.
+class DnnLinear(nn.Linear):
+    """Multiplies in float32 with oneDNN, which is faster than torch's default for a step's few rows.
 
-    torch sums 16-bit products in float32 too, but several times slower on a CPU with no instructions for them.
+    16-bit weights are widened a slice at a time, and the result is rounded once. torch sums their products in
+    float32 too, but several times slower on a CPU with no instructions for them.
     """
 
     def __init__(self, linear: nn.Linear) -> None:
@@ -27,11 +33,10 @@ class SlicedLinear(nn.Linear):
     def forward(self, hidden: Tensor) -> Tensor:
         if hidden.numel() < _FEWEST_ROWS * self.in_features:
             return super().forward(hidden)
-        rows = hidden.reshape(-1, self.in_features).float()
-        result = rows.new_empty(len(rows), self.out_features)
-        size = max(_SLICE // self.in_features, 256)
-        for weights, part in zip(self.weight.split(size), result.split(size, dim=1), strict=True):
-            torch.mm(rows, weights.float().T, out=part)
+        rows = hidden.reshape(-1, self.in_features).float().to_mkldnn()
+        size = self.out_features if hidden.dtype == torch.float32 else max(_SLICE // self.in_features, 256)
+        parts = [nn.functional.linear(rows, weights.float()).to_dense() for weights in self.weight.split(size)]
+        result = torch.cat(parts, dim=1) if len(parts) > 1 else parts[0]
         if self.bias is not None:
             result += self.bias
         return result.to(hidden.dtype).view(*hidden.shape[:-1], -1)
@@ -49,13 +54,12 @@ def speed_up(model: Any) -> None:
     """Swap the modules in place."""
     if model.device.type != "cpu":
         return
-    exact = model.dtype == torch.float32
-    emulated = _is_emulated(model.dtype)
+    exact, gains = model.dtype == torch.float32, _gains_from_dnn(model.dtype)
     for name, module in list(model.named_modules()):
         if type(module) is NewGELUActivation and exact:  # In 16 bits the order of its steps would matter.
             model.set_submodule(name, SigmoidGelu())
-        elif (emulated or (exact and name == "lm_head")) and _is_plain_linear(module):
-            model.set_submodule(name, SlicedLinear(module))
+        elif gains and _is_plain_linear(module):
+            model.set_submodule(name, DnnLinear(module))
 
 
 def _is_plain_linear(module: nn.Module) -> bool:
@@ -63,6 +67,8 @@ def _is_plain_linear(module: nn.Module) -> bool:
     return type(module) is nn.Linear and type(module.weight) is nn.Parameter
 
 
-def _is_emulated(dtype: torch.dtype) -> bool:
+def _gains_from_dnn(dtype: torch.dtype) -> bool:
     cpu = torch.cpu.get_capabilities()
-    return cpu["architecture"] == "x86_64" and dtype in _INSTRUCTIONS and not any(map(cpu.get, _INSTRUCTIONS[dtype]))
+    if cpu["architecture"] != "x86_64" or not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+        return False
+    return dtype in _INSTRUCTIONS and not any(map(cpu.get, _INSTRUCTIONS[dtype]))
