@@ -18,6 +18,7 @@ NAMES = (
     "generation",
     "chat",
     "prefixes",
+    "counterfactual",
     "seq2seq",
     "hosted",
     "explaining",
