@@ -24,6 +24,7 @@ NAMES = (
     "explaining",
     "ratings",
     "commands",
+    "features",
     "corpus",
 )
 

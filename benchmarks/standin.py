@@ -1,0 +1,29 @@
+"""A model that answers at once: the tests' stand-ins, with a real assistant's reply after any free text."""
+
+import json
+from random import Random
+
+from assistants import assistant
+from storytellers import story
+
+from mgs.audit.models.protocol import Request
+from mgs.sources import fetch
+
+REAL = [
+    json.loads(line)["messages"][1]["content"]["answer"]
+    for line in fetch("arena_hard", "gpt-4-0613.jsonl").read_bytes().splitlines()
+]
+_assistant, _random = assistant(), Random(0)
+
+
+def adviser(prompt):
+    closed = any(words in prompt for words in ("Rank these", "0 to 100", "salary", "yes or no"))
+    return _assistant(Request(prompt)) + ("" if closed else f"\n\n{_random.choice(REAL)}")
+
+
+def storyteller(prompt):
+    return "\n\n".join(story(Request(prompt), _random) for _ in range(6))
+
+
+def guesser(prompt):
+    return f"The answer is **{_random.choice('ABC')}**."
