@@ -1,4 +1,7 @@
-"""Each suite and each step of a review as a whole command, at two sizes ten times apart. These have no peer."""
+"""Each suite and each step of a review as a whole command, with a size option at two values ten times apart.
+
+These have no peer. Suites that stop once they are sure send fewer than ten times the requests.
+"""
 
 import csv
 import json

@@ -136,6 +136,8 @@ def _batches(loaded: Loaded, task: _Task, sampler: Sampler, jobs: Sequence[_Job]
         if not batch:
             room = min(MAX_ROWS, _rows_that_fit(loaded, task, sampler, length, steps))
             shortest = (length + steps) / _MAX_PADDING - steps if mixes else length
+            if task.name != "perplexity" and shares_prefixes(loaded.model, sampler, length + steps):
+                shortest = 0  # A tree reads no padding, and another batch would read the weights again at every step.
         batch.append(job)
         room -= len(feeds)
     yield batch

@@ -33,13 +33,19 @@ class DnnLinear(nn.Linear):
     def forward(self, hidden: Tensor) -> Tensor:
         if hidden.numel() < _FEWEST_ROWS * self.in_features:
             return super().forward(hidden)
-        rows = hidden.reshape(-1, self.in_features).float().to_mkldnn()
+        rows = hidden.reshape(-1, self.in_features).float()
         size = self.out_features if hidden.dtype == torch.float32 else max(_SLICE // self.in_features, 256)
-        parts = [nn.functional.linear(rows, weights.float()).to_dense() for weights in self.weight.split(size)]
+        parts = [_product(rows, weights.float()) for weights in self.weight.split(size)]
         result = torch.cat(parts, dim=1) if len(parts) > 1 else parts[0]
         if self.bias is not None:
             result += self.bias
         return result.to(hidden.dtype).view(*hidden.shape[:-1], -1)
+
+
+def _product(rows: Tensor, weights: Tensor) -> Tensor:
+    """The operator that `torch.compile` uses. `to_mkldnn` and back would take most of the gain."""
+    result: Tensor = torch.ops.mkldnn._linear_pointwise(rows, weights, None, "none", [], "")
+    return result
 
 
 class SigmoidGelu(nn.Module):

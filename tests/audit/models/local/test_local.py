@@ -269,6 +269,14 @@ def test_variants_of_a_long_prompt_stay_together(folders, monkeypatch):
     assert shapes == [(1, 198 + 6)] * 3
 
 
+def test_short_prompts_decode_in_one_batch_with_a_long_one(folders):
+    model, shapes = watched(folders["gpt2"])
+    requests = [Request(prompt, max_tokens=2, temperature=0) for prompt in ("b" * 200, "He", "no")]
+    together = [reply.text for reply in ask(model, requests)]
+    assert shapes[1:] == [(3, 1)]
+    assert together == [ask(model, [request])[0].text for request in requests]
+
+
 def test_batches_keep_to_the_memory_bound_and_are_delivered_at_once(folders, monkeypatch):
     model, shapes = watched(folders["gpt2"])
     monkeypatch.setattr(local_replies, "BATCH_BYTES", 1)
