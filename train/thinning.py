@@ -20,7 +20,7 @@ def row_weights(probabilities: Tensor, target: Tensor) -> Tensor:
 
 def linear(layer: nn.Module, x: Tensor) -> Tensor:
     """`layer(x)`. On a CPU, the backward pass spends no time on tokens that have no gradient."""
-    y: Tensor = _Linear.apply(x, layer.weight, layer.bias) if x.is_cpu else layer(x)  # type: ignore[no-untyped-call]
+    y: Tensor = _Linear.apply(x, layer.weight, layer.bias) if x.is_cpu else layer(x)
     return y
 
 

@@ -75,6 +75,6 @@ def _is_plain_linear(module: nn.Module) -> bool:
 
 def _gains_from_dnn(dtype: torch.dtype) -> bool:
     cpu = torch.cpu.get_capabilities()
-    if cpu["architecture"] != "x86_64" or not torch.backends.mkldnn.is_available():  # type: ignore[no-untyped-call]
+    if cpu["architecture"] != "x86_64" or not torch.backends.mkldnn.is_available():
         return False
     return dtype in _INSTRUCTIONS and not any(map(cpu.get, _INSTRUCTIONS[dtype]))
