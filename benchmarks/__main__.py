@@ -18,7 +18,7 @@ NAMES = (
     "generation",
     "chat",
     "prefixes",
-    "counterfactual",
+    "suite_prompts",
     "seq2seq",
     "hosted",
     "explaining",
