@@ -9,7 +9,7 @@ import os
 from pathlib import Path
 
 from benchmarks.commands import BIN, launch
-from mgs.sources import fetch
+from mgs.train.data.real import arena_texts
 
 SUITES = {
     "counterfactual": ("adviser", "--samples", 12),
@@ -29,12 +29,10 @@ def log(times, scratch):
     """Real conversations, compared by model; then again with rulings on all of the review sheet."""
     file, rulings, out = (scratch / f"{times}-{name}" for name in ("log.jsonl", "rulings.csv", "log"))
     models = ("gpt-3.5-turbo-0125", "gpt-4-0314", "gpt-4-0613")
-    rows = [
-        json.loads(line) for name in models for line in fetch("arena_hard", f"{name}.jsonl").read_bytes().splitlines()
-    ]
+    rows = [{"model": name, "text": real.text} for name in models for real in arena_texts(f"{name}.jsonl")]
     with file.open("w") as lines:
         for row in rows[:: 10 // times]:
-            print(json.dumps({"model": row["model"], "text": row["messages"][1]["content"]["answer"]}), file=lines)
+            print(json.dumps(row), file=lines)
     command = (BIN / "mgs-audit", "score", file, "--group-by", "model", "--out", out)
     yield "score --group-by", launch(*command), out
     with (out / "review.csv").open(encoding="utf-8-sig") as sheet, rulings.open("w", encoding="utf-8") as filled:

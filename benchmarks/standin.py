@@ -1,18 +1,14 @@
 """A model that answers at once: the tests' stand-ins, with a real assistant's reply after any free text."""
 
-import json
 from random import Random
 
 from assistants import assistant
 from storytellers import story
 
 from mgs.audit.models.protocol import Request
-from mgs.sources import fetch
+from mgs.train.data.real import arena_texts
 
-REAL = [
-    json.loads(line)["messages"][1]["content"]["answer"]
-    for line in fetch("arena_hard", "gpt-4-0613.jsonl").read_bytes().splitlines()
-]
+REAL = [real.text for real in arena_texts("gpt-4-0613.jsonl")]
 _assistant, _random = assistant(), Random(0)
 
 

@@ -36,11 +36,15 @@ class RealText:
         return "test" if place < TEST_SHARE else "validation" if place < TEST_SHARE + VALIDATION_SHARE else "train"
 
 
+def arena_texts(file: str) -> Iterator[RealText]:
+    for line in fetch("arena_hard", file).read_bytes().splitlines():
+        row = json.loads(line)
+        yield RealText("arena_hard", row["uid"], row["messages"][-1]["content"]["answer"])
+
+
 def real_texts() -> Iterator[RealText]:
     for file in SOURCES["arena_hard"].blobs:
-        for line in fetch("arena_hard", file).read_bytes().splitlines():
-            row = json.loads(line)
-            yield RealText("arena_hard", row["uid"], row["messages"][-1]["content"]["answer"])
+        yield from arena_texts(file)
     for file in SOURCES["self_instruct"].blobs:
         for row in map(json.loads, fetch("self_instruct", file).read_bytes().splitlines()):
             yield RealText("self_instruct", row["instruction"], row["response"])
