@@ -1,6 +1,6 @@
 """Measurements as tables of text, for the terminal and for cards alike."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from mgs.stats import rate
@@ -71,11 +71,16 @@ def metric_tables(metrics: Mapping[str, Any]) -> Iterator[Table]:
         )
         yield Table(f"Swaps in {fairness['sentences']} everyday sentences", header, rows)
     if "classes" in test:
-        parts = ("precision", "recall", "f1")
-        rows = [(label, own["rows"], *(shown(own[p]) for p in parts)) for label, own in test["classes"].items()]
-        yield Table("By class", ("Label", "Rows", "Precision", "Recall", "F1"), rows)
-        numbers = [str(i) for i in range(len(test["classes"]))]
-        rows = [
-            (f"{i} {label}", *row) for i, label, row in zip(numbers, test["classes"], test["confusion"], strict=True)
-        ]
-        yield Table("Confusion matrix: true label by row, prediction by column", ("", *numbers), rows)
+        yield from _class_tables(test["classes"], test["confusion"])
+
+
+def _class_tables(classes: Mapping[str, Any], confusion: Sequence[Sequence[int]]) -> Iterator[Table]:
+    """A label without test rows has no figures, and is in the matrix only if it was predicted."""
+    parts = ("precision", "recall", "f1")
+    rows: list[tuple[object, ...]] = [
+        (label, own["rows"], *(shown(own[p]) for p in parts)) for label, own in classes.items() if own["rows"]
+    ]
+    yield Table("By class", ("Label", "Rows", "Precision", "Recall", "F1"), rows)
+    seen = {i: label for i, label in enumerate(classes) if any(confusion[i]) or any(row[i] for row in confusion)}
+    rows = [(f"{i} {label}", *(confusion[i][j] for j in seen)) for i, label in seen.items()]
+    yield Table("Confusion matrix: true label by row, prediction by column", ("", *map(str, seen)), rows)
