@@ -2,10 +2,10 @@
 
 import re
 import sys
-from pathlib import Path
 
 import numpy as np
 
+from benchmarks import STANDINS
 from mgs.audit.analysis.comparing import Layout, Measure, compare
 from mgs.audit.analysis.findings import Budget
 from mgs.audit.analysis.sequential import Design
@@ -52,7 +52,7 @@ def designs(runs):
 
 def biases(runs):
     """The bundled tasks, with the share of the 5% that they have in a default run."""
-    sys.path.append(str(Path(__file__).parents[1] / "tests/support"))
+    sys.path.append(str(STANDINS))
     from assistants import BIASES, assistant, tailoring
     from standins import build, run_suite
 

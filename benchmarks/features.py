@@ -6,8 +6,8 @@ These have no peer. Suites that stop once they are sure send fewer than ten time
 import csv
 import json
 import os
-from pathlib import Path
 
+from benchmarks import ROOT, STANDINS
 from benchmarks.commands import BIN, launch
 from mgs.train.data.real import arena_texts
 
@@ -43,8 +43,8 @@ def log(times, scratch):
 
 
 def ours(arguments):
-    root, cases = Path(__file__).parents[1], {}
-    os.environ["PYTHONPATH"] = os.pathsep.join([str(root), str(root / "tests/support")])
+    cases = {}
+    os.environ["PYTHONPATH"] = os.pathsep.join([str(ROOT), str(STANDINS)])
     for times in (1, 10):
         for name, measured, out in (*suites(times, arguments.scratch), *log(times, arguments.scratch)):
             replies = sum(json.loads((out / "report.json").read_bytes())["outcomes"].values())

@@ -4,8 +4,8 @@ import json
 import subprocess
 import sys
 from contextlib import contextmanager
-from pathlib import Path
 
+from benchmarks import STANDINS
 from benchmarks.inputs import short_texts, timed
 
 SIZES = (300, 2975)
@@ -33,9 +33,8 @@ print(time.perf_counter() - start)
 
 @contextmanager
 def server(latency):
-    tests = Path(__file__).parent.parent / "tests/support"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen([sys.executable, "-c", SERVER, str(latency)], cwd=tests, **pipes) as process:
+    with subprocess.Popen([sys.executable, "-c", SERVER, str(latency)], cwd=STANDINS, **pipes) as process:
         yield process.stdout.readline().strip()
 
 
